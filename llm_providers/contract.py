@@ -96,6 +96,7 @@ class Usage:
     cached_tokens: int = 0
     searches: int = 0
     cost_usd: float | None = None  # the provider's own figure
+    cache_write_tokens: int = 0
 
 
 @dataclass(frozen=True)

@@ -60,19 +60,22 @@ class ProviderError(Exception):
 _SIGNS: list[tuple[ErrorKind, str]] = [
     ("auth", r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)"
              r"|(incorrect|invalid) api key"),
+    ("rate_limit", r"in_flight_budget_exhausted"),  # OpenRouter's 402 for calls at once
     ("credit", r"insufficient[_ ](quota|balance|credit|funds)|credit balance|billing_error"
                r"|exceeded_current_quota|(all available|any|more) credits|spending limit"
-               r"|specified (workspace )?api usage limits"),
+               r"|specified (workspace )?api usage limits|spend_limit_reached"
+               r"|(budget|key) limit exceeded"),
     ("too_long", r"context[_ ](length|window|size)|prompt is too long|maximum prompt length"
                  r"|input token count.{0,40}exceeds|too many tokens(?! per)|too large for model"
                  r"|request[_ ]too[_ ]large|exceeded model token limit|reduce the length"),
     ("model", r"model_not_found|model_decommissioned|invalid[_ ]model|not a valid model"
               r"|model.{0,120}(not found|does not exist|decommissioned|was removed|retired)"),
-    ("refused", r"content_policy|content_filter|invalid_prompt|requires moderation"),
+    ("refused", r"(content|bio|misalignment)_policy|content_filter|invalid_prompt"
+                r"|requires moderation"),
 ]  # fmt: skip
 _STREAM_SIGNS: list[tuple[ErrorKind, str]] = [
     ("rate_limit", r"rate[_ ]limit|resource_exhausted"),
-    ("request", r"invalid_request"),
+    ("request", r"invalid_request|data_residency_mismatch"),
 ]
 _BY_STATUS: dict[int, ErrorKind] = {
     401: "auth", 402: "credit", 403: "auth", 404: "model", 408: "server", 409: "server",
@@ -117,8 +120,8 @@ def _message(body: Any) -> str:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "").strip()):
+            return float(value) / per_second
     date = parsedate_tz(value)
     return max(0.0, mktime_tz(date) - time.time()) if date else None

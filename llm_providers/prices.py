@@ -46,10 +46,12 @@ def _price(route: Route, model: str, usage: Usage, _minute: float) -> "PriceCalc
     """Estimates ask the same thing often. Some prices change with the time of day."""
     import genai_prices
 
+    read = min(usage.cached_tokens, usage.input_tokens or 0)
     counts = genai_prices.Usage(
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
-        cache_read_tokens=min(usage.cached_tokens, usage.input_tokens or 0) or None,
+        cache_read_tokens=read or None,
+        cache_write_tokens=min(usage.cache_write_tokens, (usage.input_tokens or 0) - read) or None,
     )
     listed = _listing(route, model)
     return listed.model.calc_price(counts, listed.provider) if listed else None
@@ -64,7 +66,8 @@ def _listing(route: Route, model: str) -> "PriceCalculation | None":
     places = [(route.price_list, model)]
     if route.gateway:  # gateways charge the maker's price
         vendor = ROUTES.get(maker(route, model))
-        places.append((vendor.price_list if vendor else None, model.partition("/")[2]))
+        price_list, name = vendor.price_list if vendor else None, model.partition("/")[2]
+        places += [(price_list, name), (price_list, f"{name}-latest")]
     for price_list, name in places:
         if price_list:
             try:

@@ -26,6 +26,8 @@ class Route:
     body: Mapping[str, Any] = field(default_factory=dict)  # sent with every request
     search_tool: Mapping[str, Any] | None = None
     search_models: str = ""  # only models whose id holds this can search
+    # By the start of a model's id: what to send so that it does not search of its own accord.
+    unsearched: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     search_usd: float | None = None  # for one search, where genai-prices has no figure
     key_check_path: str | None = None  # where the model list is public and so proves nothing
     key_page: str | None = None

@@ -37,6 +37,7 @@ class Line:
         self.idle_s = idle_s
         self.hung_up = False
         self._rejection: ProviderError | None = None
+        self._diverted: list[Any] | None = None
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
 
@@ -85,6 +86,22 @@ class Line:
         if response.status_code >= 300:
             response.read()
             self._rejection = from_response(response.status_code, response.text, response.headers)
+        elif self._diverted is not None:
+            from httpx2 import ByteStream, Response
+
+            same = {"headers": response.headers, "request": response.request}
+            self._diverted.append(Response(response.status_code, stream=response.stream, **same))
+            response.stream = ByteStream(b"")
+
+    def divert(self, sdk_stream: Iterator[object]) -> Any:
+        """The raw response, from an SDK that has no raw mode. The SDK is left an empty one."""
+        taken: list[Any] = []
+        self._diverted = taken
+        try:
+            next(sdk_stream, None)
+        finally:
+            self._diverted = None
+        return taken[0]
 
     def forgive(self) -> ProviderError | None:
         """Takes back the last HTTP error, for an adapter that has another way to ask."""

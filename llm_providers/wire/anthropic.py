@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from anthropic import Anthropic
@@ -99,6 +100,7 @@ def _usage(spent: Counter[str]) -> Usage:
         input_tokens=spent["input_tokens"] + spent["cache_creation_input_tokens"] + cached,
         output_tokens=spent["output_tokens"],
         cached_tokens=cached,
+        cache_write_tokens=spent["cache_creation_input_tokens"],
         searches=spent["web_search_requests"],
     )
 
@@ -117,7 +119,12 @@ def _finish(delta: Json) -> Finish:
 
 def models(endpoint: Endpoint) -> list[ModelInfo]:
     return [
-        ModelInfo(model.id, f"{model.retires_at:%Y-%m-%d}" if model.retires_at else None)
+        ModelInfo(model.id, _when(model.retires_at) if model.retires_at else None)
         for model in client(endpoint).models.list(limit=1000)
         if model.lifecycle != "retired"
     ]
+
+
+def _when(retires_at: datetime) -> str:
+    """A model that is still listed after its date is overdue, and still answers."""
+    return f"{retires_at:%Y-%m-%d}" if retires_at > datetime.now(UTC) else "soon"

@@ -34,7 +34,7 @@ def client(endpoint: Endpoint) -> "OpenAI":
         ambient = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
         names = ["OpenAI-Organization", "OpenAI-Project", *(h.split(":")[0] for h in ambient)]
         headers = {n.strip(): openai.omit for n in names if n.strip().lower() != "authorization"}
-        headers["Authorization"] = f"Bearer {key}"
+    headers["Authorization"] = f"Bearer {key}"
     return openai.OpenAI(
         api_key=key,
         base_url=endpoint.base_url,
@@ -55,12 +55,16 @@ def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens"
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
+    body = dict(endpoint.route.body)
+    for start, fields in endpoint.route.unsearched.items():
+        if request.model.startswith(start) and not request.search:
+            body |= fields
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
         messages=request.messages,
         stream=True,
         stream_options={"include_usage": True},
-        extra_body=dict(endpoint.route.body),
+        extra_body=body,
         **options(endpoint, request),
     ) as response:
         yield from pieces(events(response.http_response))
@@ -108,14 +112,23 @@ def _usage(usage: Json, searches: int) -> Usage:
     thinking = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
     if output is not None and thinking > output:  # Vercel counts Gemini's thinking apart
         output += thinking
-    cost = usage.get("cost")
+    cache = usage.get("prompt_tokens_details") or {}
     return Usage(
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=output,
-        cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+        cached_tokens=cache.get("cached_tokens") or 0,
+        cache_write_tokens=cache.get("cache_write_tokens") or 0,
         searches=searches,
-        cost_usd=cost.get("total_cost") if isinstance(cost, dict) else cost,
+        cost_usd=_cost(usage),
     )
+
+
+def _cost(usage: Json) -> float | None:
+    cost = usage.get("cost")
+    if usage.get("is_byok"):  # on the user's own vendor key, `cost` is only the gateway's fee
+        upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost")
+        return upstream + (cost or 0) if upstream else None
+    return cost.get("total_cost") if isinstance(cost, dict) else cost
 
 
 def _finish(reason: str, choice: Json) -> Finish:

@@ -1,15 +1,21 @@
 """Gemini's `generate_content_stream`, through the `google-genai` SDK."""
 
+import json
+from base64 import urlsafe_b64decode
+from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import closing
 from functools import lru_cache
 
+import httpx2
 from google import genai
-from google.genai import errors, types
+from google.genai import types
 
 from llm_providers.contract import (
     Citation,
     Endpoint,
     Finish,
+    Json,
     ModelInfo,
     Piece,
     Request,
@@ -18,9 +24,13 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError, from_body
-from llm_providers.transport import http_client
+from llm_providers.transport import current_line, events, http_client
 
-_BLOCKED = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE"}
+_MOST_LEGS = 5
+_BLOCKED = {
+    "SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "ESCALATION",
+    "PUP_LIMITED_DISABLED",
+}  # fmt: skip
 
 
 @lru_cache(maxsize=8)
@@ -42,30 +52,68 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         thinking_config=types.ThinkingConfig(include_thoughts=True) if thinks else None,
         tools=[types.Tool.model_validate(endpoint.route.search_tool)] if request.search else None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        automatic_continuation=False,
+        store=False,
     )
-    searches = 0
-    try:
-        for chunk in client(endpoint).models.generate_content_stream(
+    spent: Counter[str] = Counter()
+    for _ in range(_MOST_LEGS):
+        before, token, searches, reason = spent, None, 0, None
+        sent = client(endpoint).models.generate_content_stream(
             model=request.model, contents=request.prompt, config=config
-        ):
-            candidate = chunk.candidates[0] if chunk.candidates else types.Candidate()
-            for part in (candidate.content and candidate.content.parts) or ():
-                if part.text:
-                    yield Thinking(part.text) if part.thought else Text(part.text)
-            if grounding := candidate.grounding_metadata:
-                searches = len(grounding.web_search_queries or ()) or searches
-                sources = (source.web for source in grounding.grounding_chunks or ())
-                yield from (Citation(web.uri, web.title) for web in sources if web and web.uri)
-            if usage := chunk.usage_metadata:
-                output = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-                cached = usage.cached_content_token_count or 0
-                yield Usage(usage.prompt_token_count, output, cached, searches)
-            if chunk.prompt_feedback and (reason := chunk.prompt_feedback.block_reason):
-                yield Finish("refused", f"the prompt was blocked ({reason.name})")
-            elif candidate.finish_reason:
-                yield _finish(candidate.finish_reason.name)
-    except errors.APIError as error:
-        raise from_body(error.details) from None
+        )
+        for chunk in _chunks(current_line().divert(sent)):
+            candidate = (chunk.get("candidates") or [{}])[0]
+            for part in (candidate.get("content") or {}).get("parts") or ():
+                if text := part.get("text"):
+                    yield Thinking(text) if part.get("thought") else Text(text)
+            if grounding := candidate.get("groundingMetadata"):
+                searches = len(grounding.get("webSearchQueries") or ()) or searches
+                sites = (cited.get("web") or {} for cited in grounding.get("groundingChunks") or ())
+                yield from (Citation(web["uri"], web.get("title")) for web in sites if "uri" in web)
+            if usage := chunk.get("usageMetadata"):
+                counts = {name: count for name, count in usage.items() if isinstance(count, int)}
+                spent = before + Counter(counts | {"searches": searches})
+                yield _usage(spent)
+            token = candidate.get("continuationToken") or token
+            reason = candidate.get("finishReason") or reason
+            if blocked := (chunk.get("promptFeedback") or {}).get("blockReason"):
+                yield Finish("refused", f"the prompt was blocked ({blocked})")
+            elif "finishReason" in candidate and not (reason == "CONTINUATION" and token):
+                yield _finish(candidate["finishReason"])
+        if not (reason == "CONTINUATION" and token):
+            return
+        # A long reply comes in legs, and each is billed as a request of its own.
+        config.continuation_token = urlsafe_b64decode(token)
+    yield Finish("length")
+
+
+def _chunks(response: httpx2.Response) -> Iterator[Json]:
+    """Gemini may leave its last event unclosed, or end with an error that is bare JSON."""
+    last: deque[bytes] = deque(maxlen=16)
+
+    def noted() -> Iterator[bytes]:
+        for data in response.iter_bytes():
+            last.append(data)
+            yield data
+        yield b"\n\n"
+
+    kind = {"content-type": response.headers.get("content-type", "")}
+    with closing(response):
+        yield from events(
+            httpx2.Response(200, headers=kind, content=noted(), request=response.request)
+        )
+    rest = b"".join(last).replace(b"\r", b"").rstrip().rpartition(b"\n\n")[2]
+    if rest.startswith(b"{"):
+        raise from_body(json.loads(rest))
+
+
+def _usage(spent: Counter[str]) -> Usage:
+    return Usage(
+        input_tokens=spent["promptTokenCount"],
+        output_tokens=spent["candidatesTokenCount"] + spent["thoughtsTokenCount"],
+        cached_tokens=spent["cachedContentTokenCount"],
+        searches=spent["searches"],
+    )
 
 
 def _finish(reason: str) -> Finish:

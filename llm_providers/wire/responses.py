@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from llm_providers.contract import Endpoint, Finish, Json, Piece, Request, Text, Thinking, Usage
-from llm_providers.errors import from_body
+from llm_providers.errors import ProviderError, from_body
 from llm_providers.transport import events
 from llm_providers.wire.chat import citations, client, models, options
 
@@ -13,7 +13,7 @@ _TICKS_PER_USD = 10**10
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
-    refusal = ""
+    refusal, aside = "", False
     with client(endpoint).responses.with_streaming_response.create(
         model=request.model,
         input=request.messages,
@@ -24,7 +24,9 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         for event in events(response.http_response):
             match event.get("type", "").removeprefix("response."):
                 case "output_text.delta":
-                    yield Text(event["delta"])
+                    yield Thinking(event["delta"]) if aside else Text(event["delta"])
+                case "output_item.added":  # commentary can hold a draft of the answer
+                    aside = (event.get("item") or {}).get("phase") == "commentary"
                 case "reasoning_summary_text.delta" | "reasoning_text.delta":
                     yield Thinking(event["delta"])
                 case "refusal.delta":
@@ -41,18 +43,23 @@ def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
     if usage := response.get("usage"):
         ticks = usage.get("cost_in_usd_ticks")
         own_cost = ticks / _TICKS_PER_USD if ticks else (usage.get("cost") or {}).get("total_cost")
+        cache = usage.get("input_tokens_details") or {}
         yield Usage(
             input_tokens=usage.get("input_tokens"),
             output_tokens=usage.get("output_tokens"),
-            cached_tokens=(usage.get("input_tokens_details") or {}).get("cached_tokens") or 0,
+            cached_tokens=cache.get("cached_tokens") or 0,
+            cache_write_tokens=cache.get("cache_write_tokens") or 0,
             searches=sum(map(_is_search, response.get("output") or ())),
             cost_usd=own_cost,
         )
     status = response.get("status") or status  # Perplexity has no `response.incomplete` event
     if status == "failed":
         raise from_body(response.get("error") or "The response failed, with no reason given")
-    if refusal or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
+    reason = (response.get("incomplete_details") or {}).get("reason")
+    if refusal or reason == "content_filter":
         yield Finish("refused", refusal or "the provider's content filter blocked the reply")
+    elif reason == "reasoning_deadline_exceeded":
+        raise ProviderError("timeout", "The provider's own time limit for thinking ran out")
     else:
         yield Finish("stop" if status == "completed" else "length")
 

@@ -115,7 +115,7 @@ class Anthropic:
 
 
 class Gemini:
-    reasons = {"stop": "STOP", "length": "MAX_TOKENS", "refused": "SAFETY"}
+    reasons = {"stop": "STOP", "length": "MAX_TOKENS", "refused": "SAFETY", "pause": "CONTINUATION"}
 
     def part(self, **part):
         return sse({"candidates": [{"content": {"role": "model", "parts": [part]}}]})
@@ -138,7 +138,9 @@ class Gemini:
 
     def end(self, reason):
         usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
-        return sse({"candidates": [{"finishReason": self.reasons[reason]}], "usageMetadata": usage})
+        token = {"continuationToken": "bGVnLTI/"} if reason == "pause" else {}
+        candidate = {"finishReason": self.reasons[reason], **token}
+        return sse({"candidates": [candidate], "usageMetadata": usage})
 
 
 class Cohere:

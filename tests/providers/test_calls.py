@@ -70,7 +70,7 @@ def test_a_paused_search_is_sent_back_and_both_legs_are_billed(fake):
     assert fake.calls[1].body["messages"][1]["content"] == [{"type": "text", "text": "Searching. "}]
 
 
-@pytest.mark.parametrize("route", ["openai", "xai", "perplexity"])
+@pytest.mark.parametrize("route", ["openai", "xai", "perplexity", "gemini"])
 def test_vendors_that_would_keep_a_request_are_told_not_to(fake, route):
     ask(endpoint(fake, route))
     assert fake.calls[0].body["store"] is False
@@ -84,6 +84,13 @@ def test_openais_ambient_credentials_reach_no_other_route(fake, monkeypatch, rou
     target = replace(endpoint(fake, route), key=None if route == "custom" else KEY)
     assert ask(target).error is None
     assert "ambient" not in str(fake.calls[0].headers)
+
+
+def test_an_ambient_header_never_replaces_openais_own_key(fake, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: ours\nauthorization: Bearer ambient")
+    ask(endpoint(fake, "openai"))
+    headers = fake.calls[0].headers
+    assert (headers["authorization"], headers["x-team"]) == (f"Bearer {KEY}", "ours")
 
 
 def test_an_anthropic_auth_token_goes_as_a_bearer(fake):
