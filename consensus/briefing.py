@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import cycle
+from itertools import chain, cycle, zip_longest
 
 from consensus import economy, seating
-from consensus.council import Ask, Council, Seat, Seated
+from consensus.council import Ask, Council, Mode, Seat, Seated
 from consensus.estimate import Planned, estimate, too_small
 from consensus.fame.kinds import kind_of
 from consensus.library import Library, default_council
@@ -40,6 +40,9 @@ def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None
         documents = [*earlier.documents, *(d for d in documents if d not in earlier.documents)]
     texts = [ask.question, *(d.text for d in documents), *(e.question + e.result for e in thread)]
     _check_size(texts)
+    if council.chair and not ask.chair and ask.providers is not None:
+        (chair,) = seating.as_seated([Seat(model=council.chair)], settings)
+        council.chair = council.chair if chair.provider in ask.providers else None
     could_sit = seating.candidates(council, settings)
     brief = Brief(
         question=ask.question.strip(),
@@ -89,7 +92,7 @@ def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Co
     given = {name: value for name, value in given.items() if value is not None}
     base: Council = library.council(ask.council) if ask.council else default_council(ask.mode)
     if earlier and not ask.council and not ask.seats:
-        base = _following(ask, earlier)
+        base = seats_of(earlier, ask.mode if "mode" in ask.model_fields_set else earlier.mode)
     council = Council(**{name: getattr(base, name) for name in Council.model_fields} | given)
     council.weights = base.weights | ask.weights
     council.without = base.without + ask.without
@@ -138,16 +141,17 @@ def _address(brief: Brief, council: Council, settings: Settings, library: Librar
     raise Refusal(f"No seat has that name. Use {choices}, or begin with something other than @.")
 
 
-def _following(ask: Ask, earlier: Record) -> Council:
-    """Unless it names others, a follow-up goes to the same seats: they alone saw its documents."""
+def seats_of(earlier: Record, mode: Mode) -> Council:
+    """Whatever goes on from a run goes to the same models: they alone saw its documents."""
     before = earlier.council
     limits = before.model_dump(include=_LIMITS)
-    if "mode" in ask.model_fields_set and ask.mode != before.mode:
-        models = dict.fromkeys(seat.model for seat in before.seats)
-        roles = default_council(ask.mode).seats or [Seat()] * len(models)
+    if mode != before.mode:
+        turns = ([s.model for s in before.seats if s.provider == name] for name in before.weights)
+        models = dict.fromkeys(filter(None, chain(*zip_longest(*turns))))  # providers take turns
+        roles = default_council(mode).seats or [Seat()] * len(models)
         pairs = zip(roles, cycle(models) if roles[0].persona else models, strict=False)
         return Council(
-            **limits, mode=ask.mode, seats=[s.model_copy(update={"model": m}) for s, m in pairs]
+            **limits, mode=mode, seats=[s.model_copy(update={"model": m}) for s, m in pairs]
         )
     seats = [seat.as_named() for seat in before.seats]
     for seat in seats if earlier.picked else ():

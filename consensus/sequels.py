@@ -1,12 +1,12 @@
-"""What can be asked of a run that has ended. Each is checked here, and becomes a `run.resumed`."""
+"""What can be asked of a run that has ended. Each is checked here, and most resume it."""
 
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import StringConstraints
 
-from consensus.briefing import check_budget
-from consensus.council import Budget, ProviderName, Schema, Weight
+from consensus.briefing import check_budget, seats_of
+from consensus.council import Ask, Budget, Mode, ProviderName, Schema, Weight
 from consensus.estimate import Planned, estimate
 from consensus.modes import record_of, vote
 from consensus.modes.stages import grounding
@@ -17,6 +17,7 @@ from consensus.runs.record import Record
 from consensus.runs.state import RunState
 from consensus.settings import Settings
 from consensus.text import listed
+from consensus.veil import letter_of
 
 
 class Sequel(Schema):
@@ -118,10 +119,31 @@ class Pick(Schema):
         if state.status != "finished":
             raise Refusal(f"This run is {state.status}. Resume it first.", 409)
         choices = [call.seat for call in state.turns("answer") if call.status == "done"]
-        named = (seat for seat in choices if self.seat.lower() in (seat.lower(), seat[7:].lower()))
+        named = (s for s in choices if self.seat.lower() in (s.lower(), letter_of(s).lower()))
         if (seat := next(named, None)) is None:
             raise Refusal(f"There is no such answer. Pick {listed(choices, 'or')}.")
         return RunResumed(seats=[], pick=seat)
+
+
+class Again(Schema):
+    """The same question as a new run of the same models, in another mode or with research."""
+
+    mode: Mode | None = None
+    research: bool = False
+    budget_usd: Budget | None = None
+    without: list[str] = []
+
+    def __call__(self, record: Record) -> Ask:
+        if record.veiled:
+            raise Refusal("Pick an answer first.", 409)
+        return Ask(
+            **dict(seats_of(record, self.mode or record.mode))
+            | record.council.model_dump(include={"rounds", "thrift"})
+            | self.model_dump(exclude_none=True),
+            question=record.question,
+            documents=record.documents,
+            follows=record.follows,
+        )
 
 
 class Recount(Schema):

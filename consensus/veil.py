@@ -26,6 +26,10 @@ def lettered(council: Sitting) -> Sitting:
     return council.model_copy(update={"seats": seats})
 
 
+def letter_of(seat: str) -> str:
+    return seat.rpartition(" ")[2]
+
+
 def over(state: RunState) -> tuple[RunState, list[Entry]]:
     return rebuild.replay(state.id, _scrubbed(state), announce)
 

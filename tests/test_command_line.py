@@ -153,3 +153,11 @@ def test_ctrl_c_ends_the_server_with_a_stream_open_and_leaves_the_run_resumable(
         server.send_signal(signal.SIGINT)
         assert server.wait(30) == 0
     assert user.record(run_id)["status"] == "interrupted"
+
+
+def test_flags_add_to_a_council_files_exclusions_and_weights(command, tmp_path):
+    (tmp_path / "mine.yaml").write_text("without: [openai]\nweights: {xai: 9}\n")
+    flags = ["--without=groq", "--weight=mistral=2", "--preview", "--json"]
+    shown = json.loads(command("ask", "--council=mine.yaml", *flags, "x").stdout)
+    weights = shown["council"]["weights"]
+    assert (weights["xai"], weights["mistral"]) == (9, 2) and not {"openai", "groq"} & set(weights)

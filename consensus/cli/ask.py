@@ -104,6 +104,8 @@ def build_request(
         del fields["council"]
         pack = read_pack(file.name, read_file(file))
         fields = pack.model_dump(include=set(Council.model_fields), exclude_unset=True) | fields
+        fields["weights"] = pack.weights | fields.get("weights", {})
+        fields["without"] = [*pack.without, *options.get("without", ())]
     if options.get("seats"):
         fields["seats"] = [
             {"member": seat[1:]} if seat.startswith("@") else link_if_file(session, seat)

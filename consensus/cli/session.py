@@ -50,8 +50,9 @@ class Session:
     def _offer_pick(self, record: "Record") -> "Record":
         from consensus.cli.terminal import follow, print_result
         from consensus.sequels import Pick
+        from consensus.veil import letter_of
 
-        letters = [seat.id.split()[-1] for seat in record.seats if seat.status == "done"]
+        letters = [letter_of(seat.id) for seat in record.seats if seat.status == "done"]
         chosen = click.prompt("Your pick", type=click.Choice(letters, False), err=True)
         self.engine.resume(record.id, Pick(seat=chosen))
         print_result(revealed := follow(self.engine, record.id), answers=False)

@@ -12,7 +12,7 @@ from consensus.runs.events import Data
 from consensus.runs.record import Earned, Marks, Record
 from consensus.runs.report import to_markdown
 from consensus.runs.store import Listed
-from consensus.sequels import Argue, CheckWording, Ground, Pick, Recount, Resume
+from consensus.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
 from consensus.web.exchange import Api, Named, Upload, engine
 
 api = Api("runs", __name__, url_prefix="/api")
@@ -101,6 +101,12 @@ def cancel(run_id: str) -> Named:
     """Stop now."""
     engine().cancel(run_id)
     return Named(id=run_id)
+
+
+@api.call("POST /runs/<run_id>/again", 202)
+def again(run_id: str, body: Again) -> Named:
+    """Start a new run of the same question and models, in another mode or with research."""
+    return Named(id=engine().start(body(engine().record(run_id))))
 
 
 @api.call("POST /runs/<run_id>/recount")

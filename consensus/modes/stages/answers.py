@@ -91,7 +91,8 @@ def anonymous(state: RunState, seats: Iterable[Seated], *, revised: bool = True)
 
 def mask_for(brief: Brief) -> Mask:
     everyone = brief.council.everyone
-    subject = " ".join([brief.question, *(document.text for document in brief.documents)])
+    asked = [brief.question, *(earlier.question for earlier in brief.thread)]
+    subject = " ".join([*asked, *(document.text for document in brief.documents)])
     titles = filter(None, (seat.title for seat in everyone))
     return Mask((seat.model for seat in everyone), subject, titles)
 

@@ -156,6 +156,7 @@ function body() {
     ...fields,
     council: council || null,
     online_checks: draft.mode === "desk" && draft.online_checks,
+    fit_budget: draft.mode !== "vote" && draft.fit_budget,
     without: [...off, ...leftOut],
     follows: follows?.id,
   };

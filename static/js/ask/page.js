@@ -45,7 +45,7 @@ function view() {
     : "Consensus";
   const idleHeading = html`<header><h1 class="eyebrow">${isUnready() ? "The court, once it has keys" : "Who will sit"}</h1></header>`;
   const panels = record
-    ? runPanels(record, ask)
+    ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
   return html`${composerView({ ask, showSeats: () => run.record?.status !== "running" && go("/") })}
     <div class="stage ${isUnready() ? "unready" : ""} ${record && record.mode !== "vote" ? "open" : ""}">

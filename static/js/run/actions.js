@@ -34,8 +34,8 @@ export function runProblem(record) {
   return problemNotice(run.problem, run.problem?.code === "budget" ? raise : nothing);
 }
 
-/** @param {RunRecord} record @param {() => void} ask */
-export function nextSteps(record, ask) {
+/** @param {RunRecord} record */
+export function nextSteps(record) {
   const offers = new Set(record.offers);
   const budget_usd = higherBudget(record);
   const offer = (
@@ -44,8 +44,8 @@ export function nextSteps(record, ask) {
     /** @type {() => unknown} */ accept,
   ) =>
     html`<p class="notice info"><span>${words}</span><button type="button" @click=${accept}>${label}</button></p>`;
-  const research = () => reuse(record, { research: true }).then(ask);
-  const council = () => reuse(record, { mode: "council", council: "", seats: null }).then(ask);
+  const research = () => act("again", { research: true, without: draft.off });
+  const council = () => act("again", { mode: "council", without: draft.off });
   const followUp = () => {
     setMode(record.mode, { follows: { id: record.id, question: record.question.slice(0, 200) } });
     document.getElementById("question")?.focus();
@@ -66,9 +66,8 @@ export function nextSteps(record, ask) {
     </div>`;
 }
 
-/** Puts a run's question back in the box, for the same providers.
- * @param {RunRecord} record @param {Partial<typeof draft>} changes */
-export function reuse(record, changes = {}) {
+/** Puts a run's question back in the box. @param {RunRecord} record */
+export function reuse(record) {
   return attempt(run, async () => {
     const { question, documents, thread } = /** @type {RunRecord} */ (
       await api("GET", `runs/${record.id}`)
@@ -84,7 +83,6 @@ export function reuse(record, changes = {}) {
       question,
       documents,
       follows: earlier ? { id: earlier.id, question: earlier.question } : null,
-      ...changes,
     });
     document.getElementById("question")?.focus();
   });

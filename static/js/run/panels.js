@@ -13,14 +13,14 @@ import { verdictView } from "./verdict.js";
 
 /** @import { Round, RunRecord, Voice } from "../types.js" */
 
-/** @param {RunRecord} record @param {() => void} ask */
-export function runPanels(record, ask) {
+/** @param {RunRecord} record */
+export function runPanels(record) {
   const round = shownRound(record);
   const ended = record.status !== "running";
   return html`<section class="card stack verdict">
       ${record.mode === "vote" ? verdictView(record, round) : synthesisView(record, round)}
       ${record.sources.length ? html`<details open><summary class="small">Sources</summary>${sourceList(record.sources)}</details>` : nothing}
-      ${ended ? html`${nextSteps(record, ask)}${round.seats.some((voice) => voice.vote) ? weightSliders(record) : nothing}` : nothing}
+      ${ended ? html`${nextSteps(record)}${round.seats.some((voice) => voice.vote) ? weightSliders(record) : nothing}` : nothing}
       ${runProblem(record)}
     </section>
     ${run.seat ? seatCard(record, round, run.seat) : nothing}

@@ -95,8 +95,10 @@ export function act(action, body = {}) {
   run.lastAction = [action, body];
   const { id } = run;
   return attempt(run, async () => {
-    await api("POST", `runs/${id}/${action}`, body);
-    if (action !== "cancel" && id === run.id) open(id);
+    const next = await api("POST", `runs/${id}/${action}`, body);
+    if (action === "cancel" || id !== run.id) return;
+    if (next.id !== id) history.pushState(null, "", `/runs/${next.id}`);
+    open(next.id);
   });
 }
 
