@@ -89,7 +89,9 @@ def change(settings: Settings, patch: Any) -> None:
     def changed(saved: Saved) -> Saved:
         fields = saved.model_dump()
         routes = {
-            name: route and _changed_route(name, fields["routes"].get(name, {}), route, settings)
+            name: None
+            if route is None
+            else _changed_route(name, fields["routes"].get(name, {}), route, settings)
             for name, route in patch.get("routes", {}).items()
         }
         merged = {"routes": routes, "weights": patch.get("weights", {})}

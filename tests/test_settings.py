@@ -205,3 +205,9 @@ def test_doctor_names_each_keys_source_and_replaces_a_retired_model(user, only, 
     assert (f"{HAIKU} retires 2099-01-01" in report.output, report.exit_code) == (True, 1)
     command("doctor", "--accept")
     assert seated(user)[0] == "anthropic:claude-sonnet-5-7"
+
+
+def test_an_empty_change_to_a_route_keeps_its_key(user, engine):
+    user.set(routes={"deepseek": {"key": "sk-kept"}})
+    user.set(routes={"deepseek": {}})
+    assert engine.settings().endpoints["deepseek"].key == "sk-kept"

@@ -158,3 +158,21 @@ def test_a_task_stops_at_its_monthly_budget_and_never_overlaps_itself(clock, fak
 def test_an_impossible_schedule_is_refused(user, schedule, words):
     refusal = user.post("tasks", 400, name="t", question=QUESTION, schedule=schedule)
     assert words in refusal["error"]["message"] and user.get("tasks") == {"tasks": []}
+
+
+def test_deleting_a_tasks_runs_frees_none_of_its_budget(clock, engine):
+    task = clock(schedule={"every": "hours"})
+    task.tick(3600)
+    spent = task.task.spent_usd
+    engine.delete(task.task.last_run)
+    assert task.task.spent_usd == spent > 0
+
+
+def test_watch_tells_apart_one_model_on_two_routes(clock, user, only, fake):
+    only("openai", "openrouter", "xai")
+    user.post("packs", name="twins", seats=[LUNA, "openrouter:openai/gpt-6-luna", GROK])
+    task = clock(council="twins", schedule={"every": "hours"})
+    for script in (votes(), votes(openai="DISAGREE")):
+        fake.script = script
+        task.tick(3600)
+    assert [move.seat for move in task.task.change.moved] == [LUNA]

@@ -1,6 +1,7 @@
 """Watch mode: what really changed from one run to the next, and the webhook that says so."""
 
 import re
+from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
@@ -43,7 +44,8 @@ class Change(Data):
 
 def snapshot(record: Record) -> Snapshot | None:
     """None for a run with no result: an outage is not a change."""
-    votes = {seat.name: seat.vote for seat in record.seats if seat.vote}
+    namesakes = Counter(seat.name for seat in record.seats)
+    votes = {s.name if namesakes[s.name] == 1 else s.id: s.vote for s in record.seats if s.vote}
     said = [f"{s.name}: {s.summary or s.text}" for s in record.seats if s.status == "done"]
     if record.status != "finished" or record.verdict == "NO_QUORUM" or not said:
         return None

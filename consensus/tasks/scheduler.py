@@ -19,7 +19,8 @@ from consensus.tasks import changes
 from consensus.tasks.schedule import Schedule
 from consensus.text import dollars
 
-_MONTH_S = 30 * 86400
+_DAY_S = 86400
+_MONTH_S = 30 * _DAY_S
 _STARTING_S = 60  # a run that is claimed and not stored by then was lost with its process
 _CHARTED = 40
 _TICK_S = 1.0
@@ -57,6 +58,7 @@ class Task(Data):
     problem: str | None = None
     baseline: changes.Snapshot | None = None
     change: changes.Change | None = None
+    paid: dict[int, float] = {}  # by day since 1970, so that deleting runs frees no budget
 
 
 class Point(Data):
@@ -182,6 +184,8 @@ class Scheduler:
             if task.pending != run_id:
                 return None
             task.pending, task.last_run = None, run_id
+            day, task.paid = int(record.created_at // _DAY_S), _recent(task.paid)
+            task.paid[day] = task.paid.get(day, 0) + (record.cost_usd or 0)
             task.problem = None if seen else record.error or record.caveat or record.sentence
             if seen and task.plan.watch:
                 change = task.baseline and changes.between(task.baseline, seen)
@@ -205,9 +209,11 @@ class Scheduler:
         self.shelf.change(name, lambda task: task.model_copy(update=fields))
 
     def _spent(self, task: Task) -> float:
+        """The runs' own sum also holds what was spent on them since they were looked at."""
         recent = (runs.c.series == task.series) & (runs.c.created_at > time.time() - _MONTH_S)
         with self._engine.database.reading() as connection:
-            return connection.scalar(sa.select(sa.func.sum(runs.c.cost_usd)).where(recent)) or 0
+            stored = connection.scalar(sa.select(sa.func.sum(runs.c.cost_usd)).where(recent))
+        return max(stored or 0.0, sum(_recent(task.paid).values()))
 
     def _points(self, task: Task) -> list[Point]:
         rows = self._engine.store.history(series=task.series, limit=_CHARTED)
@@ -221,3 +227,7 @@ class Scheduler:
             for run_id, vote, seats in connection.execute(cast.group_by("run_id", "vote")):
                 points[run_id].votes[vote] = seats
         return list(points.values())
+
+
+def _recent(paid: dict[int, float]) -> dict[int, float]:
+    return {day: usd for day, usd in paid.items() if day * _DAY_S > time.time() - _MONTH_S}
