@@ -12,7 +12,7 @@ from consensus.fame.scores import scores_of
 from consensus.modes import announce, mode_of
 from consensus.refusal import Refusal
 from consensus.runs import events
-from consensus.runs.database import Database
+from consensus.runs.database import NEEDS_EXTRA, Database
 from consensus.runs.events import Status
 from consensus.runs.log import Entry, RunLog, fold
 from consensus.runs.presence import POLL_S, Presence
@@ -179,7 +179,7 @@ def _join_team(database: Database, role: str) -> "Team":
     try:
         from consensus.team.membership import Team
     except ImportError:
-        raise Refusal("PostgreSQL needs an extra: pip install '.[postgres]'") from None
+        raise Refusal(NEEDS_EXTRA) from None
     return Team(database, role)
 
 

@@ -1,5 +1,7 @@
 """`consensus mcp`: a vote, a council and a board as tools, over standard input and output."""
 
+import time
+
 import anyio
 from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context, MCPServer
@@ -11,6 +13,8 @@ from consensus.modes import record_of
 from consensus.refusal import Refusal
 from consensus.runs.digest import Digest
 from consensus.runs.watch import watch
+
+_QUIET_S, _NUDGE = 10.0, 0.001
 
 
 def create_server(engine: Engine, budget_usd: float) -> MCPServer:
@@ -52,14 +56,16 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
 
 
 async def _report_progress(engine: Engine, run_id: str, context: Context) -> None:
-    changes, reported = watch(run_id, engine.follow(run_id)), -1
+    changes, reported, due = watch(run_id, engine.follow(run_id)), -1.0, 0.0
     try:
         while change := await run_sync(next, changes, None, abandon_on_cancel=True):
             record = record_of(change.state)
             ended = sum(call.finished_at is not None for call in record.calls)
-            if ended > reported:  # the protocol wants it to rise each time
+            if ended > reported or time.monotonic() > due:  # clients give up on a silent tool
+                reported = max(ended, reported + _NUDGE)  # the protocol wants it to rise each time
+                due = time.monotonic() + _QUIET_S
                 expected = max(len(record.calls), record.estimate.calls if record.estimate else 0)
-                await context.report_progress(reported := ended, expected, record.headline)
+                await context.report_progress(reported, max(expected, reported), record.headline)
     except anyio.get_cancelled_exc_class():
         engine.cancel(run_id)  # nobody will read it, so nobody should pay for it
         raise

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import platformdirs
 from dotenv import dotenv_values
@@ -86,6 +86,12 @@ class Settings:
     def token(self) -> str | None:
         found = self._variable("CONSENSUS_TOKEN")
         return found.value if found else None
+
+    @property
+    def contact(self) -> str | None:
+        """For the User-Agent of look-ups, and so in the characters that a header takes."""
+        found = self._variable("CONSENSUS_CONTACT")
+        return quote(found.value, safe=":/@+ ") if found else None
 
     @property
     def database(self) -> Path | str:

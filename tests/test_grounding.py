@@ -97,6 +97,10 @@ def ruling(verdict, quote):
         ("9^9^9^9 = 1", "unchecked"),
         ("1/0 = 3", "unchecked"),
         ("1 gallon is 4.55 litres", "unchecked"),
+        *(
+            (claim, "unchecked")
+            for claim in ("3000 rpm is 50 Hz", "1 barrel is 159 liters", "1 NM is 1.852 km")
+        ),
         ("5 km is not 5 miles", None),
         ("3 cats are 2 dogs", None),
         ("5 kg is 3 metres", None),
@@ -175,6 +179,15 @@ def test_a_source_that_is_slow_or_down_leaves_a_claim_unchecked(ground, web, sou
     web.replies[source] = reply
     found = ground("100 USD is 90 EUR", "--online")
     assert found["verdict"] == "unchecked" and source in found["note"] and why in found["note"]
+
+
+def test_wikipedia_is_given_the_users_contact_and_its_refusals_are_named(ground, web, environ):
+    web.replies["Wikipedia"] = 429
+    assert "CONSENSUS_CONTACT" in ground(CLAIM, "--online")["note"]
+    environ["CONSENSUS_CONTACT"] = "me@example.org"
+    web.replies["Wikipedia"] = {"error": {"code": "cirrussearch-too-busy-error"}}
+    assert "too-busy" in ground(CLAIM, "--online")["note"]
+    assert "(me@example.org)" in web.asked[-2].user_agent.string
 
 
 def test_a_votes_summaries_are_checked_by_calculator_and_then_online(user, web, fake):

@@ -70,6 +70,22 @@ def test_hanging_up_on_a_chat_stops_its_run(user, fake):
     eventually(lambda: user.get("runs")["runs"][0]["status"] == "cancelled")
 
 
+def test_a_chat_client_that_times_out_stops_its_run(spawn, user, only, fake):
+    only("openai")
+    fake.script = votes(Reply("word " * 2000, streaming_s=60))
+    address = spawn("serve", "--port", 0).stdout.readline().split()[3]
+    client = openai.OpenAI(base_url=f"{address}/v1", api_key="unused", timeout=1, max_retries=0)
+    with pytest.raises(openai.APITimeoutError):
+        client.chat.completions.create(model="court", messages=ASKED)
+    eventually(lambda: [run["status"] for run in user.get("runs")["runs"]] == ["cancelled"])
+
+
+def test_an_abstention_is_not_given_as_dissent(chat, fake):
+    fake.script = votes(xai="ABSTAIN")
+    reply = chat.chat.completions.create(model="court", messages=ASKED)
+    assert "Dissent" not in reply.choices[0].message.content
+
+
 def test_the_mcp_client_holds_a_vote_with_progress_and_cannot_pass_the_budget(
     environ, only, fake, tmp_path
 ):

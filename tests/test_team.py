@@ -4,6 +4,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -154,3 +155,11 @@ def test_a_bad_database_address_is_explained_without_its_password(postgres, envi
     with pytest.raises(Refusal, match=r"not valid|does not exist") as refusal:
         Engine(lambda: Settings(environ, tmp_path))
     assert "hunter2" not in refusal.value.message
+
+
+def test_a_space_in_the_database_address_reaches_the_queue_as_a_space(postgres, environ, tmp_path):
+    address = postgres.new_database()
+    joiner = "&" if "?" in address else "?"
+    environ["CONSENSUS_DATABASE_URL"] = f"{address}{joiner}options=-c%20search_path%3Dpublic"
+    with closing(Engine(lambda: Settings(environ, tmp_path))) as engine:
+        assert engine.team.queue.check_connection()

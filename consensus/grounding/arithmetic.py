@@ -41,8 +41,11 @@ _UNITS = {
     r"(?:\u00b0 ?|deg(?:rees?)? )?c(?:elsius|entigrade)?": "degC",
     r"(?:\u00b0 ?|deg(?:rees?)? )?f(?:ahrenheit)?": "degF",
 }
+# To pint, a turn is 2 pi, so that 60 rpm is not 1 Hz.
 _SEVERAL_SIZES = (
-    r"\b(?:gal(?:lon)?|pint|quart|cup|ton|ounce|oz|year|month|cal(?:orie)?|[kmgt]b|\w*byte)s?\b"
+    r"\b(?:gal(?:lon)?|pint|pt|quart|qt|cup|gill|\w*spoon|tb?sp|barrel|bbl|bushel|peck|ton|mt"
+    r"|ounce|oz|hundredweight|cwt|hp|horsepower|year|yr|month|cal(?:orie)?|[kmgt]b|\w*byte"
+    r"|rp[ms]|rev(?:olution)?|turn|cycle|(?-i:NM|ML))s?\b"
 )
 _registry_lock = threading.Lock()
 

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import requests
@@ -17,7 +18,8 @@ ADDRESSES = {
     "DuckDuckGo": "https://api.duckduckgo.com/",
 }
 TIMEOUT_S = 5.0
-_AGENT = "consensus-tree/0.1 (a self-hosted fact checker) python-requests"
+_AGENT = "consensus-tree/0.1 ({}) python-requests"
+_ANONYMOUS = "a self-hosted fact checker"
 _LONGEST_QUERY = 300  # Wikipedia's limit
 _LONGEST_PASSAGE = 2500
 _LARGEST_REPLY = 2_000_000
@@ -25,12 +27,19 @@ _RATE_DRIFT = 0.02  # a day's reference rate is not the one that a bank quotes
 _CURRENCIES = {"€": "EUR", "euro": "EUR", "£": "GBP", "us dollar": "USD", "yen": "JPY"}
 _MONEY = re.compile(rf"([€£]?)({NUMBER})(?: ?([A-Z]{{3}}|(?i:euro|us dollar|yen))s?)?")
 Found = TypeVar("Found")
+Get = Callable[..., Any]
+
+
+class _DeclinedError(Exception):
+    """An error that comes under HTTP 200."""
 
 
 class Sources:
     """One round of look-ups. A source that has failed is not waited for again."""
 
-    def __init__(self) -> None:
+    def __init__(self, contact: str | None) -> None:
+        self._get = partial(_get, _AGENT.format(contact or _ANONYMOUS))
+        self._contact = contact
         self._failures: dict[str, str] = {}
 
     def look_up(self, claim: str) -> tuple[Finding, list[Passage]]:
@@ -48,15 +57,19 @@ class Sources:
         note = "No source was found, so it may still be true."
         return Finding(claim=claim, verdict="unsupported", note=note), passages
 
-    def _ask(self, name: str, source: Callable[[str], Found], text: str) -> Found | None:
+    def _ask(self, name: str, source: Callable[[Get, str], Found], text: str) -> Found | None:
         if name in self._failures or not text:
             return None
         try:
-            return source(text)
+            return source(self._get, text)
         except requests.Timeout:
             why = f"it did not answer in {TIMEOUT_S:g} s"
         except requests.HTTPError as error:
             why = f"it answered HTTP {error.response.status_code}"
+            if name == "Wikipedia" and error.response.status_code == 429 and not self._contact:
+                why += ". It allows more once CONSENSUS_CONTACT holds your email or web address"
+        except _DeclinedError as error:
+            why = f"it answered {error}"
         except requests.ConnectionError:
             why = "it could not be reached"
         except (requests.RequestException, ValueError, LookupError, TypeError, AttributeError):
@@ -65,10 +78,10 @@ class Sources:
         return None
 
 
-def _get(url: str, **params: Any) -> Any:
+def _get(agent: str, url: str, **params: Any) -> Any:
     deadline, body = time.monotonic() + TIMEOUT_S, b""
     with requests.get(
-        url, params, headers={"User-Agent": _AGENT}, timeout=TIMEOUT_S, stream=True
+        url, params, headers={"User-Agent": agent}, timeout=TIMEOUT_S, stream=True
     ) as response:
         response.raise_for_status()
         for chunk in response.iter_content(None):
@@ -88,13 +101,13 @@ def _amounts(claim: str) -> list[tuple[str, str]]:
     return codes if len(codes) == 2 and codes[0][1] != codes[1][1] else []
 
 
-def _exchange(claim: str) -> Finding | None:
+def _exchange(get: Get, claim: str) -> Finding | None:
     if not (amounts := _amounts(claim)) or not (sides := equation(claim)):
         return None
     (amount, base), (stated, quote) = amounts
     url = f"{ADDRESSES['Frankfurter']}/{base}/{quote}"
     try:
-        rate = _get(url)
+        rate = get(url)
     except requests.HTTPError as error:
         if error.response.status_code in (404, 422):
             return None  # it knows no such currency
@@ -112,8 +125,8 @@ def _exchange(claim: str) -> Finding | None:
     )
 
 
-def _wikipedia(words: str) -> list[Passage]:
-    reply = _get(
+def _wikipedia(get: Get, words: str) -> list[Passage]:
+    reply = get(
         ADDRESSES["Wikipedia"],
         action="query",
         format="json",
@@ -126,16 +139,16 @@ def _wikipedia(words: str) -> list[Passage]:
         exintro=1,  # without it, only the first page gets an extract
         explaintext=1,
     )
-    if "error" in reply:  # it comes under HTTP 200
-        raise ValueError(reply["error"])
+    if "error" in reply:
+        raise _DeclinedError(reply["error"]["code"])
     pages = sorted(reply.get("query", {}).get("pages", ()), key=lambda page: page["index"])
     found = ((f"Wikipedia: {p['title']}", p.get("extract"), p["fullurl"]) for p in pages)
     return list(_passages(found))
 
 
-def _duckduckgo(words: str) -> list[Passage]:
+def _duckduckgo(get: Get, words: str) -> list[Passage]:
     """Instant Answers, which are empty for most sentences. The words hold no `!bang`."""
-    reply = _get(
+    reply = get(
         ADDRESSES["DuckDuckGo"], q=words, format="json", no_html=1, skip_disambig=1, t="consensus"
     )
     source = f"{reply.get('AbstractSource')}, through DuckDuckGo"

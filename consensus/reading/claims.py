@@ -125,7 +125,9 @@ def _json_in(reply: str) -> Any:
 
 
 def _objects(holder: Any, name: str) -> list[dict[str, Any]]:
-    items = holder.get(name) if isinstance(holder, dict) else None
+    """Mending gives a list where a reply holds several objects, and then the last one counts."""
+    holders = reversed(holder) if isinstance(holder, list) else [holder]
+    items = next((h[name] for h in holders if isinstance(h, dict) and name in h), None)
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 

@@ -16,6 +16,7 @@ from consensus.refusal import Refusal
 from consensus.runs.tables import HEAD
 
 SCHEMA_LOCK = sa.text("SELECT pg_advisory_xact_lock(5063)")
+NEEDS_EXTRA = "PostgreSQL needs an extra: pip install '.[postgres]'"
 _BUSY_S = 10
 _RESTART_S = 30  # how long a PostgreSQL server that was reachable is waited for
 _ADVICE = {
@@ -116,9 +117,9 @@ class Database:
             form = "postgresql://user:password@host/database"
             raise Refusal(f"CONSENSUS_DATABASE_URL is not valid. Write it as {form}.") from None
         except ImportError:
-            raise Refusal("PostgreSQL needs an extra: pip install '.[postgres]'") from None
+            raise Refusal(NEEDS_EXTRA) from None
         self.name = f"at {url.host or 'this machine'} (PostgreSQL)"
-        self.dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self.dsn = _conninfo(self._engine)
         self._turn_to_write = nullcontext()
         if self._version() != HEAD:
             self._migrate(SCHEMA_LOCK)
@@ -161,6 +162,14 @@ def copy_sqlite(file: Path, copy: Path) -> None:
         raise Refusal(
             f"{file} could not be copied as a store: {error}. It is unchanged.", 503
         ) from None
+
+
+def _conninfo(engine: sa.Engine) -> str:
+    """SQLAlchemy writes a URL in a way that libpq reads differently where it holds a space."""
+    from psycopg.conninfo import make_conninfo
+
+    _, parts = engine.dialect.create_connect_args(engine.url)
+    return make_conninfo(**{name: part for name, part in parts.items() if name != "context"})
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -25,7 +25,7 @@ class Digest(Data):
         dissent = [
             f"{seat.name} voted {seat.vote}: {seat.summary or seat.text[:300]}"
             for seat in record.seats
-            if seat.vote and (seat.vote != record.verdict or record.split)
+            if seat.vote not in (None, "ABSTAIN") and (seat.vote != record.verdict or record.split)
         ]
         for claim in record.claims:
             sides = "; ".join(f"{names[p.seat]} {p.stance} it" for p in claim.positions)

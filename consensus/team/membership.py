@@ -56,7 +56,8 @@ class Team:
 
     def enqueue(self, kind: str, name: str) -> None:
         """If this fails, a worker finds the waiting run or batch in its rounds."""
-        with contextlib.suppress(AlreadyEnqueued, ConnectorException):
+        # Procrastinate tells a duplicate by PostgreSQL's English words, and asserts on any others.
+        with contextlib.suppress(AlreadyEnqueued, AssertionError, ConnectorException):
             self.queue.configure_task(kind, queueing_lock=name).defer(name=name)
 
     @contextlib.contextmanager

@@ -79,7 +79,9 @@ def _serve_queue(engine: Engine, runs_at_once: int) -> None:
 
     while True:  # Procrastinate's worker ends when it loses the database
         try:
-            asyncio.run(serve())
+            # psycopg refuses the loop that Windows has by default.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as loop:
+                loop.run(serve())
         except Exception as error:
             _logger.warning("The queue was lost (%s). Trying again.", type(error).__name__)
         time.sleep(1)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from flask import Response, jsonify
+from flask import Response, jsonify, request
 from pydantic import Field
 
 from consensus.council import Ask, Document
@@ -74,7 +74,12 @@ def complete(body: ChatRequest) -> Response:
     ask = _ask(body)
     if body.stream:
         return streams.stream(lambda: _chunks(engine(), engine().start(ask), body))
-    record = engine().record(engine().finish(engine().start(ask)).id)
+    run_id = engine().start(ask)
+    for _ in engine().follow(run_id):
+        # A client that times out asks again, and would pay for both runs.
+        if request.environ.get("waitress.client_disconnected", bool)():
+            engine().cancel(run_id)
+    record = engine().record(run_id)
     if record.status != "finished":
         response = jsonify(error={"message": Digest.of(record).text})
         response.status_code = 502

@@ -74,6 +74,7 @@ def test_claims_are_mended_but_a_seat_on_both_sides_or_a_stray_word_is_dropped()
     found = read_claims(f"Here:\n```json\n{reply[:-1]},}}\n```", answers)
     assert [(p.seat, p.stance) for c in found.claims for p in c.positions] == [("b", "denies")]
     assert found.discarded == 1
+    assert read_claims(f"{reply}\nNote the {{braces}}.", answers) == found
 
 
 @pytest.mark.parametrize(

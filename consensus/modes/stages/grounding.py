@@ -22,7 +22,7 @@ def ask(
 ) -> None:
     from consensus.grounding.sources import Sources  # `requests` is slow to import
 
-    state, sources = asker.state, Sources()
+    state, sources = asker.state, Sources(asker.settings.contact)
     online = state.brief.council.online_checks and not asker.settings.offline
     off = "Offline mode is on." if asker.settings.offline else "Online checks are off."
 
