@@ -9,15 +9,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def decode(data: bytes, name: str) -> str:
-    try:
-        text = data.decode("utf-8-sig")  # charset-normalizer takes some valid UTF-8 for Cyrillic
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    import chardet
 
-        if (best := from_bytes(data).best()) is None:
-            raise Refusal(f"{name} is not a text file. Save it as UTF-8 text.") from None
-        text = str(best)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Unicode, and what Windows saves. Rarer code pages would be taken for short Western text.
+    likely = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+    likely += [f"cp{page}" for page in (*range(1250, 1257), 932, 949)] + ["gb18030", "big5"]
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=likely, prefer_superset=True
+    )
+    if found["encoding"] is None:
+        raise Refusal(f"{name} is not text, or holds control codes. Save it as plain UTF-8 text.")
+    return data.decode(found["encoding"], "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def counted(number: int, noun: str) -> str:

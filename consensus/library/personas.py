@@ -33,8 +33,11 @@ class Personas:
         personas = self.all()
         for field in ("name", "title"):
             for persona in personas:
-                if _essence(getattr(persona, field)) == _essence(name):
-                    return persona
+                if _essence(getattr(persona, field)) != _essence(name):
+                    continue
+                if not persona.role:
+                    raise Refusal(f"The persona '{name}' is empty. Write how it argues.")
+                return persona
         choices = listed([persona.name for persona in personas], "or")
         raise Refusal(
             f"There is no persona '{name}'. Use {choices}, or add a file to {self.folder}."
@@ -61,8 +64,9 @@ def _essence(name: str) -> str:
 
 
 def _files(folder: Path, name: str | None = None) -> list[Path]:
+    """Editors keep their locks and backups under names that begin with . or ~."""
     texts = (
-        file for file in sorted(folder.glob("[!.]*")) if file.suffix.lower() in (".md", ".txt")
+        file for file in sorted(folder.glob("[!.~]*")) if file.suffix.lower() in (".md", ".txt")
     )
     return [file for file in texts if name is None or slug(file.stem) == slug(name)]
 
@@ -77,8 +81,7 @@ def _read_all(folder: Path) -> dict[str, Persona]:
 
 
 def _read(file: Path) -> Persona:
-    own = file.parent != _BUILT_IN
-    text = (decode(file.read_bytes(), file.name) if own else file.read_text("utf-8")).strip()
+    text = decode(file.read_bytes(), file.name).strip()
     first, _, rest = text.partition("\n")
     titled = first.startswith("#")
     title = " ".join(re.sub(r"[/\\]", "-", printable(first)).strip("# ").split())[:80] * titled
@@ -87,5 +90,5 @@ def _read(file: Path) -> Persona:
             name=slug(file.stem),
             title=title or slug(file.stem).replace("-", " ").title() or "Untitled",
             role=rest.strip() if titled else text,
-            own=own,
+            own=file.parent != _BUILT_IN,
         )
