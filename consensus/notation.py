@@ -1,0 +1,28 @@
+"""Formatting that changes the meaning, in plain text: 10 with a raised 6 is not 106."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+_SIGNS = {"superscript": "^", "subscript": "_"}
+_RAISED_FOR_LOOKS = ("st", "nd", "rd", "th", "®", "™")
+
+
+def marked(runs: Iterable[tuple[str | None, str]]) -> str:
+    """Each run is a look and a text. Programs split words at will, so like runs are joined."""
+    groups = groupby((run for run in runs if run[1]), lambda run: run[0])
+    return "".join(written(look, "".join(text for _, text in alike)) for look, alike in groups)
+
+
+def written(look: str | None, text: str) -> str:
+    if not (core := text.strip()):
+        return text
+    if look == "struck":
+        return text.replace(core, f"~~{core}~~")
+    if look not in _SIGNS or core in _RAISED_FOR_LOOKS:
+        return text
+    return text.replace(core, _SIGNS[look] + bracketed(core))
+
+
+def bracketed(term: str) -> str:
+    return term if re.fullmatch(r"\d+|.?", term) else f"({term})"
