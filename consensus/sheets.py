@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -15,18 +14,20 @@ from pydantic import BaseModel
 from consensus.documents import OLD_OFFICE, check_unpacked_size
 from consensus.refusal import MOST_CHARACTERS, MOST_ROWS, Refusal, check_file_size
 from consensus.text import decode
+from consensus.xlsx_cells import Line, Uncalculated, xlsx_pages
 
 QUESTION = ("question", "prompt", "claim", "statement", "text")
+_SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 30
 _MOST_COLUMNS = 500
 _MOST_CELLS = 5_000_000
-_LAST_XLSX_ROW = 1_048_576
 # With the words that spreadsheets write in German, French, Spanish, Italian and Dutch.
 _TRUE = ("true", "t", "yes", "y", "1", "agree", "wahr", "vrai", "verdadero", "vero", "waar")
 _FALSE = ("false", "f", "no", "n", "0", "disagree", "falsch", "faux", "falso", "onwaar")
 _UNKNOWN = ("", "-", "?", "na", "n/a", "#n/a", "null", "unknown")
+_FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+_NOT_JSON = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
 _NOT_A_ROW = re.compile(r"```\w*|(?:grand )?totals?:?", re.IGNORECASE)
-Line = tuple[int, list[Any]]
 
 
 class Sheet(BaseModel):
@@ -41,7 +42,12 @@ class Sheet(BaseModel):
         name = next((name for name in names if name in headings), None)
         if name and headings.count(name) > 1:
             raise Refusal(f"{self.name} has two columns called '{name}'. Rename one.")
-        cells = (row[headings.index(name)] if name else None for row in self.rows)
+        cells = [row[headings.index(name)] if name else None for row in self.rows]
+        if formula := next((cell for cell in cells if isinstance(cell, Uncalculated)), None):
+            raise Refusal(
+                f"{self.name}, cell {formula.cell}, is a formula with no saved result. "
+                "Open the file in a spreadsheet program and save it."
+            )
         return [as_text(cell).strip() for cell in cells]
 
     def has(self, *names: str) -> int:
@@ -53,9 +59,10 @@ class Sheet(BaseModel):
             raise Refusal(
                 f"{self.name} has several columns that could be the question. Rename one."
             )
-        if "" in questions:
-            line = self.lines[questions.index("")]
-            raise Refusal(f"{self.name}, row {line}, has no question. Fill it in, or delete it.")
+        for line, question in zip(self.lines, questions, strict=True):
+            if not question or _FORMULA_ERROR.fullmatch(question):
+                fault = f"the error {question} for a question" if question else "no question"
+                raise Refusal(f"{self.name}, row {line}, has {fault}. Fill it in, or delete it.")
         return questions
 
 
@@ -72,14 +79,18 @@ def read_sheet(name: str, data: bytes) -> Sheet:
     if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
         return _objects(name, text)
     first = re.split(r"[,;\t|]", text.lstrip()[:2000].partition("\n")[0])
-    if suffix in (".csv", ".tsv") or (len(first) > 1 and _names_a_question(first)):
+    tabbed = (line.split("\t") for line in text[:20_000].split("\n")[:_HEADER_WITHIN])
+    if suffix in (".csv", ".tsv") or any(
+        len(row) > 1 and _is_header(row) for row in (first, *tabbed)
+    ):
         return _table(name, _delimited(name, text)) or _headless(name, _delimited(name, text))
     lines = ((number, [line]) for number, line in enumerate(io.StringIO(text), 1))
-    return _headless(name, islice(_filled(lines), _names_a_question(first), None))
+    return _headless(name, islice(_filled(lines), _is_header(first), None))
 
 
 def json_lines(name: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line. One JSON array of objects is taken too."""
+    text = _NOT_JSON.sub("", text)
     whole = text.lstrip().startswith("[")
     for number, line in enumerate([text] if whole else io.StringIO(text), 1):
         try:
@@ -119,6 +130,13 @@ def _names_a_question(cells: Iterable[Any]) -> bool:
     return any(_heading(cell) in QUESTION for cell in cells)
 
 
+def _is_header(cells: list[Any]) -> bool:
+    """Not a sentence such as "Is this a fact, claim, or guess?", split at its commas."""
+    if not _names_a_question(cells):
+        return False
+    return len(as_text(cells[0]).split()) < 3 or not as_text(cells[-1]).endswith(("?", "."))
+
+
 def _filled(lines: Iterable[Line]) -> Iterator[Line]:
     for number, cells in lines:
         while cells and not as_text(cells[-1]).strip():
@@ -134,12 +152,19 @@ def _table(name: str, lines: Iterable[Line]) -> Sheet | None:
     """The header is the first row that names a question column; a title may stand above it."""
     rest = _filled(lines)
     top = list(islice(rest, _HEADER_WITHIN))
-    headers = [i for i, (_, row) in enumerate(top) if _names_a_question(row)]
+    headers = [i for i, (_, row) in enumerate(top) if _is_header(row)]
     if not headers:
         return None
     at = headers[0]
-    if len(headers) > 1 and len(top[at][1]) == 1:  # a title such as "Questions"
-        at = headers[1] if len(top[headers[1]][1]) > 1 or headers[1] == at + 1 else at
+    if len(headers) > 1:  # the first may be a title, such as "Questions" or "Questions, May"
+        first, second = top[at][1], top[headers[1]][1]
+        stacked = any(
+            all(_heading(c) in QUESTION for c in pair) for pair in zip(first, second, strict=False)
+        )
+        if len(first) == 1:
+            at = headers[1] if len(second) > 1 or headers[1] == at + 1 else at
+        elif stacked and list(map(_heading, first)) != list(map(_heading, second)):
+            at = headers[1] if headers[1] == at + 1 else at
     header = [as_text(cell).strip() for cell in top[at][1]]
     body = (line for line in chain(top[at + 1 :], rest) if line[1] != top[at][1])
     return _sheet(name, header, body)
@@ -152,7 +177,8 @@ def _headless(name: str, lines: Iterable[Line]) -> Sheet:
                 f"{name} has several columns, and none is headed 'question'. Add that heading, "
                 "or save one question a line as .txt."
             )
-        return line[0], [as_text(line[1][0]).strip()]
+        cell = line[1][0]
+        return line[0], [cell if isinstance(cell, Uncalculated) else as_text(cell).strip()]
 
     return _sheet(name, ["question"], map(alone, _filled(lines)))
 
@@ -181,13 +207,10 @@ def _check_size(name: str, rows: int, columns: int) -> None:
 
 
 def _delimited(name: str, text: str) -> Iterator[Line]:
-    import clevercsv
-
-    sample = "".join(islice(io.StringIO(text[:20_000]), 2 * _HEADER_WITHIN))
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    separator, lone = _layout("".join(islice(io.StringIO(text[:20_000]), 2 * _HEADER_WITHIN)))
     csv.field_size_limit(MOST_CHARACTERS)
-    separator = (dialect and dialect.delimiter) or "\0"
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines = io.StringIO(_quoted(text, separator, lone=lone))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -195,6 +218,39 @@ def _delimited(name: str, text: str) -> Iterator[Line]:
         raise Refusal(
             f"{name}, line {reader.line_num}, can't be read ({error}). Check its double quotes."
         ) from None
+
+
+def _layout(top: str) -> tuple[str, bool]:
+    """The separator, and whether the header has just one column."""
+    splits = (
+        (mark, list(filter(str.strip, line.split(mark))))
+        for line in top.split("\n")
+        for mark in _SEPARATORS
+    )
+    headers = [(mark, cells) for mark, cells in splits if _is_header(cells)]
+    if wide := [(cells[1].startswith(" "), mark) for mark, cells in headers if len(cells) > 1]:
+        return min(wide, key=lambda found: found[0])[1], False  # "Questions, May" may be a title
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(top, delimiters=list(_SEPARATORS))
+    return (dialect and dialect.delimiter) or "\0", bool(headers)
+
+
+def _quoted(text: str, separator: str, *, lone: bool) -> str:
+    """Quotes the cells that people type bare: `"Hamlet" is a play`, and a lone column's `A, B`."""
+    mark = re.escape(separator)
+    prose = rf"|{mark}(?= +\S)|(?<=\d),(?=\d)" if lone else ""
+    cell = (
+        rf' *+(?P<whole>"(?:[^"]++|"")*+") *+(?={mark}{"(?! )" * lone}|\n|\Z)'
+        rf'|(?: *+"[^"\n]*+"|[^{mark}\n])(?:[^{mark}\n]{prose})*+'
+    )
+
+    def mended(found: re.Match[str]) -> str:
+        if found[0].lstrip().startswith('"') and found[0].count('"') % 2:
+            return found[0]  # left open, which the reader reports
+        return found["whole"] or '"' + found[0].lstrip(" ").replace('"', '""') + '"'
+
+    return re.sub(cell, mended, text) if lone or '"' in text else text
 
 
 def _objects(name: str, text: str) -> Sheet:
@@ -211,31 +267,23 @@ def _objects(name: str, text: str) -> Sheet:
 
 
 def _workbook(name: str, data: bytes) -> Sheet:
-    import openpyxl
-
-    def lines(page: Any) -> Iterator[Line]:
-        page.reset_dimensions()  # some programs write wrong ones, which would cut rows unseen
-        for number, row in enumerate(islice(page.iter_rows(values_only=True), _LAST_XLSX_ROW), 1):
-            _check_size(name, 1, len(row))
-            yield number, list(map(_plain, row))
-
     try:
         check_unpacked_size(name, data)
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        pages = [page for page in book.worksheets if page.sheet_state == "visible"]
-        tables = {page.title: sheet for page in pages if (sheet := _table(name, lines(page)))}
+        pages = xlsx_pages(name, data)
+        tables = {
+            title: sheet for title, lines in pages.items() if (sheet := _table(name, lines()))
+        }
         if len(tables) > 1:
             titles = ", ".join(tables)
             raise Refusal(f"{name} has questions on several sheets ({titles}). Keep one.")
-        return next(iter(tables.values()), None) or _headless(name, lines(pages[0]))
+        filled = [title for title, lines in pages.items() if not tables and any(_filled(lines()))]
+        if len(filled) > 1:
+            raise Refusal(f"{name} has several sheets, and no column is headed 'question'.")
+        return next(iter(tables.values()), None) or _headless(
+            name, pages[filled[0]]() if filled else ()
+        )
     except Refusal:
         raise
     except Exception as error:  # openpyxl raises many kinds on a damaged file
         cause = type(error).__name__
         raise Refusal(f"{name} is damaged, or is not XLSX ({cause}). Save it again.") from None
-
-
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return cell if isinstance(cell, str | int | float | None) else str(cell)

@@ -35,6 +35,14 @@ FILES = {
     "unicode.txt": "Question\tTruth\nIs it, truly?\t1\nCafé is open\tFALSE\nThird\t\n".encode(
         "utf-16"
     ),
+    "dated.csv": "Questions, May\nquestion;truth\nIs it, truly?;1\nCafé is open;0\nThird;".encode(
+        "cp1252"
+    ),
+    "comma.csv": 'Claims, May\nclaim,truth\n"Is it, truly?" ,1\nCafé is open,0\nThird,'.encode(),
+    "titled.txt": "Mine\t\nclaim\ttruth\nIs it, truly?\t1\nCafé is open\t0\nThird\t".encode(),
+    "fenced.jsonl": "\n".join(
+        ["```json", "// mine", *(json.dumps({"claim": q, "truth": t}) for q, t in ROWS), "```"]
+    ).encode(),
     "lines.jsonl": "\n\n".join(json.dumps({"Question": q, "truth": t}) for q, t in ROWS).encode(),
     "book.xlsx": workbook(
         ["Claims to check"], [], [None, "question", "truth"], *([None, *row] for row in ROWS)
@@ -56,6 +64,31 @@ def test_one_question_a_line_keeps_commas_and_quotes():
         '"Big, bad" is a phrase',
         "Is it; or not?",
     ]
+
+
+@pytest.mark.parametrize("mark", ["\t", ",", ";"])
+def test_a_cell_may_begin_with_a_quotation(mark):
+    text = f'question{mark}truth\n"Hamlet" is by "Bill"{mark}yes\n"Two\n""lines"""{mark}no\n'
+    questions = read_sheet("q.tsv", text.encode()).questions()
+    assert questions == ['"Hamlet" is by "Bill"', 'Two\n"lines"']
+
+
+def test_a_lone_column_keeps_its_unquoted_commas():
+    questions = ["Is Paris, France big?", "Is 1,000 a lot?", "Is it a fact, claim, or guess?"]
+    questions.append('"Hamlet", the play, is long')
+    assert (
+        read_sheet("q.csv", "\n".join(["question", *questions]).encode()).questions() == questions
+    )
+
+
+def test_a_workbook_reads_as_it_shows_whatever_is_formatted_or_calculated_beside_it():
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in (["question", "answer", "length"], ["One_x000D_\ntwo", 0.07, "=LEN(A2)"]):
+        book.active.append(row)
+    book.active["B2"].number_format = book.active["XFD1"].number_format = "0%"
+    book.save(data)
+    sheet = read_sheet("q.xlsx", data.getvalue())
+    assert (sheet.questions(), sheet.column("answer")) == (["One\ntwo"], ["7%"])
 
 
 @pytest.mark.parametrize("text", ["Mera 👩‍🔬 ✅", "盔苟辽饺" * 40])
@@ -90,6 +123,10 @@ def test_the_question_and_the_truth_are_told_from_columns_that_look_like_them(te
         ("a.csv", b"question\n", "holds no questions"),
         ("a.jsonl", b'{"question": "A"}\n{"question"', "line 2"),
         ("a.jsonl", rb'{"question": "\ud83d"}', "half of a character"),
+        ("a.csv", b"question\nA,true\nB,false", "row 2, has more cells"),
+        ("a.csv", b"question\nA\n#REF!", "row 3, has the error #REF!"),
+        pytest.param("a.xlsx", workbook(["question"], ["A"], ["=A2"]), "cell A3", id="formula"),
+        pytest.param("a.xlsx", workbook(["A"], ["=A1"]), "cell A2", id="formula, no header"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
     ],
 )
