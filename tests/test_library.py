@@ -1,10 +1,15 @@
 import io
+import json
 import threading
 
 import pytest
 import yaml
 
 from consensus.fame.kinds import kind_of
+from consensus.fame.vote_files import calibrate
+from consensus.library.files import read_pack
+from consensus.library.personas import Personas
+from consensus.refusal import Refusal
 from tests.fake import Reply
 from tests.scripts import calls_at, deliberating, for_route
 from tests.support import GROK, HAIKU, LUNA, MISTRAL, eventually, votes
@@ -106,6 +111,8 @@ def test_an_import_never_overwrites(user):
         ("name: a\nseats: [x:y\nmode: vote", "line 3"),
         ("format: consensus-council/2", "newer"),
         ("rounds: 9", "rounds"),
+        ("seats:\n\t- a:b", "line 2: indent with spaces"),
+        ("mode: vote\nMode: desk", "given twice"),
         ("seats: [{model: 'openai:x', api_key: k}]", "seats.0.api_key"),
         ("seats: &a [*a]", "aliases"),
         ("seats: " + "[" * 5000, "deeply"),
@@ -116,6 +123,44 @@ def test_an_import_never_overwrites(user):
 def test_a_broken_pack_names_the_line_or_field_and_changes_nothing(user, text, words):
     assert words in upload(user, text, 400)["error"]["message"]
     assert user.get("library")["own_packs"] == []
+
+
+def test_a_pack_as_people_type_or_paste_it_reads_as_a_clean_one():
+    typed = "```yaml\nName:\xa02024\ndescription:\nBudget-USD: 1.5\nthrift: yes\n"
+    typed += "seats:\n\xa0 - Title: No\n```"
+    clean = {"name": "2024", "budget_usd": 1.5, "thrift": True, "seats": [{"title": "No"}]}
+    assert read_pack("p.yaml", typed.encode()).model_dump(exclude_defaults=True) == clean
+
+
+def test_a_json_pack_may_not_give_a_field_twice():
+    with pytest.raises(Refusal, match="'rounds' is given twice"):
+        read_pack("p.json", b'{"rounds": 1, "rounds": 2}')
+
+
+def test_a_persona_saved_on_windows_is_read_and_an_empty_one_is_refused(tmp_path):
+    (tmp_path / "owner.md").write_bytes("# Café owner\r\nIt’s your money.".encode("cp1252"))
+    (tmp_path / "~$owner.md").write_bytes(bytes(162))
+    (tmp_path / "blank.md").touch()
+    assert Personas(tmp_path).find("Café owner").role == "It’s your money."
+    with pytest.raises(Refusal, match="is empty"):
+        Personas(tmp_path).find("blank")
+
+
+def test_a_file_of_votes_names_the_same_models_and_fields_in_any_case():
+    def file(spell):
+        lines = (
+            {
+                "id": n,
+                "truth": n % 2,
+                "votes": [{"model": "a", "vote": vote}, {"model": "b", "vote": "agree"}],
+            }
+            for n, vote in enumerate(["disagree", "agree"] * 20)
+        )
+        return "v.jsonl", spell("\n".join(map(json.dumps, lines))).encode()
+
+    assert calibrate(file(str.upper), file(str)) == calibrate(file(str), file(str))
+    with pytest.raises(Refusal, match="holds no votes"):
+        calibrate(file(str), ("v.jsonl", b""))
 
 
 def test_the_mixed_pack_seats_local_and_hosted_models(user):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from consensus.counting.earned import FEWEST_OUTCOMES, Cast, Votes
 from consensus.fame.outcomes import Case, fit_on
@@ -16,21 +16,33 @@ def _in_capitals(vote: Any) -> Any:
     return (vote.strip().upper() or None) if isinstance(vote, str) else vote
 
 
-class _Vote(BaseModel):
+class _AnyCase(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, item: Any) -> Any:
+        """Other keys are ignored, so `Truth` would be lost without a word."""
+        return {k.strip().lower(): v for k, v in item.items()} if isinstance(item, dict) else item
+
+
+class _Vote(_AnyCase):
     model: str
     provider: str | None = None
     vote: Annotated[Choice | None, BeforeValidator(_in_capitals)]
     confidence: Annotated[float, Field(ge=0, le=1)] | None = None
 
+    @property
+    def voter(self) -> str:
+        return f"{(self.provider or '').strip()}:{self.model.strip()}".casefold()
 
-class _Question(BaseModel):
+
+class _Question(_AnyCase):
     id: Any = None
     truth: Any = None
     votes: list[_Vote]
 
     @property
     def casts(self) -> list[Cast]:
-        return [Cast(f"{v.provider}:{v.model}", v.vote, v.confidence) for v in self.votes]
+        return [Cast(v.voter, v.vote, v.confidence) for v in self.votes]
 
 
 def calibrate(train: tuple[str, bytes], predict: tuple[str, bytes]) -> list[dict[str, Any]]:
@@ -55,4 +67,6 @@ def _read(name: str, data: bytes) -> list[tuple[int, _Question]]:
     for line, item in json_lines(name, decode(data, name)):
         with refusing_invalid(f"{name}, line {line},"):
             questions.append((line, _Question.model_validate(item)))
+    if not questions:
+        raise Refusal(f"{name} holds no votes.")
     return questions
