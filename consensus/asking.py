@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 from consensus.council import Seated
 from consensus.prompts import Prompt
+from consensus.reachable import obstacle
 from consensus.runs import events
 from consensus.runs.events import CallKey, Failure, Reading, Status
 from consensus.runs.log import RunLog
 from consensus.runs.state import OPEN
-from consensus.seating import obstacle
 from consensus.settings import Settings
 from consensus.text import dollars
 from llm_providers.call import Call, Reply, Retrying, Sent, whole

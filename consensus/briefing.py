@@ -54,6 +54,8 @@ def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None
     )
     refusal = None
     try:
+        if earlier and earlier.status == "running":
+            raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409, "busy")
         if council.mode == "desk" and brief.council.seats:
             _address(brief, council, settings, library)
         seating.require_usable(brief.council, could_sit, settings)
@@ -165,8 +167,6 @@ def seats_of(earlier: Record, mode: Mode) -> Council:
 
 
 def _as_context(earlier: Record) -> Earlier:
-    if earlier.status == "running":
-        raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409)
     result = f"{earlier.verdict or 'No verdict'}. {earlier.sentence}"
     if earlier.mode != "vote":
         texts = [f"One answer:\n{seat.text}" for seat in earlier.seats if seat.status == "done"]

@@ -25,6 +25,11 @@ CHAIR = "chair"  # the chair's seat id
 HIDDEN = "hidden"  # the route and provider of every seat while a blind pick is pending
 
 
+def short_name(model: str) -> str:
+    """Without its route and maker."""
+    return model.partition(":")[2].rpartition("/")[2] or model
+
+
 def _model_name(name: str) -> str:
     route, colon, model = name.partition(":")
     if not name.isprintable() or " " in route or not ("/" in route or (route and model)):
@@ -156,7 +161,7 @@ class Seated(Seat):
 
     @property
     def name(self) -> str:
-        return self.title or self.id.partition(":")[2].rpartition("/")[2] or self.id
+        return self.title or short_name(self.id)
 
     @property
     def small(self) -> bool:
@@ -176,6 +181,10 @@ class Sitting(Options):
     @property
     def everyone(self) -> list[Seated]:
         return [*self.seats, *filter(None, [self.chair])]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {seat.id: seat.name for seat in self.everyone}
 
     @model_validator(mode="after")
     def _is_whole(self) -> "Sitting":

@@ -8,7 +8,7 @@ from llm_providers.routes import ROUTES
 _DATA = tomllib.loads(files(__package__).joinpath("data/court.toml").read_text("utf-8"))
 _ROWS: dict[str, dict[str, str]] = {row["model"]: row for row in _DATA["seats"]}
 SEATS = list(_ROWS)
-SPARES: list[str] = _DATA["spares"]
+SPARES = [f"{route.name}:{model}" for route in ROUTES.values() for model in route.spare_models]
 EMBEDDED: list[str] = _DATA["embedded"]
 WEIGHTS: dict[str, float] = _DATA["weights"]
 

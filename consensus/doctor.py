@@ -4,7 +4,7 @@ import difflib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
-from consensus import court, seating
+from consensus import court, reachable
 from consensus.runs.events import Data, Failure
 from consensus.settings import Saved, Settings
 from llm_providers import wire
@@ -30,7 +30,7 @@ class Checkup(Data):
 
 
 def check_all(settings: Settings) -> list[Checkup]:
-    seated = seating.built_in_models(settings)
+    seated = reachable.built_in_models(settings)
     usable = [endpoint for endpoint in settings.endpoints.values() if endpoint.usable]
     with ThreadPoolExecutor(len(usable)) as pool:
         return list(pool.map(lambda endpoint: check(endpoint, settings, seated), usable))

@@ -51,10 +51,7 @@ def _parts(name: str, data: bytes) -> Iterator[str]:
     try:
         if kind == "DOCX":
             check_unpacked_size(name, data)
-        for part in parts:
-            if kind == "text" and "\0" in part:
-                raise Refusal(f"{name} is not text, Markdown, PDF or DOCX. Save it as one of them.")
-            yield part
+        yield from parts
     except Refusal:
         raise
     except Exception as error:  # both libraries raise many kinds on a damaged file

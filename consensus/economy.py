@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from consensus import seating
+from consensus import reachable, seating
 from consensus.council import CHAIR, Council, Seat, Seated, Sitting
 from consensus.estimate import Planned, price, too_small
 from consensus.refusal import Refusal
@@ -16,7 +16,7 @@ def fitted(
 ) -> Council:
     """Steps the dearest seat down, one model at a time, keeping providers apart while it can."""
     pinned = {seat.model for seat in council.seats or ()}
-    ready = seating.as_seated([Seat(model=m) for m in seating.ready_models(settings)], settings)
+    ready = seating.as_seated([Seat(model=m) for m in reachable.ready_models(settings)], settings)
     ready = [seated for seated in ready if seating.is_wanted(seated, council)]
 
     def cost(place: Seated, model: Seated) -> float:

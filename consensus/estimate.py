@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consensus.council import Seated, Sitting
+from consensus.reachable import obstacle
 from consensus.runs.events import Estimate
-from consensus.seating import obstacle
 from consensus.settings import Settings
 from consensus.text import counted, dollars
 from llm_providers.contract import Usage

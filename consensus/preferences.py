@@ -3,10 +3,11 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from consensus import court, seating
+from consensus import court, reachable, seating
 from consensus.council import Seat
 from consensus.refusal import Refusal, refusing_invalid
 from consensus.runs.events import Data
+from consensus.runs.record import Rank
 from consensus.settings import PAGE, Saved, SavedRoute, Settings
 from llm_providers.contract import Endpoint
 from llm_providers.routes import ROUTES, TERMS_DATE
@@ -30,13 +31,6 @@ class RouteView(Data):
     local: bool
 
 
-class Rank(Data):
-    provider: str
-    label: str
-    rank: str
-    weight: float
-
-
 class SeatView(Data):
     model: str
     seated: bool
@@ -56,11 +50,10 @@ class View(Data):
 
 
 def view(settings: Settings) -> View:
-    saved, seated = settings.saved, seating.built_in_models(settings)
+    saved, seated = settings.saved, reachable.built_in_models(settings)
     sitting = seating.as_seated([Seat(model=m) for m in seated], settings)
     own = [saved.replacements.get(model, model) for model in saved.seats or ()]
     providers = [m.provider for m in sitting] or [m.partition(":")[0] for m in court.SEATS]
-    weights = {name: settings.weight(name) for name in providers}
     return View(
         **saved.model_dump(include={"name", "welcomed", "free_only"}),
         offline=settings.offline,
@@ -68,14 +61,11 @@ def view(settings: Settings) -> View:
         routes=[
             _route(e, settings) for e in settings.endpoints.values() if e.route.name != "local"
         ],
-        seats=[SeatView(model=m, seated=not seating.obstacle(m, settings)) for m in own or seated],
-        own_seats=bool(own),
-        ranks=[
-            Rank(
-                provider=name, label=court.label(name), rank=court.rank(name, weight), weight=weight
-            )
-            for name, weight in weights.items()
+        seats=[
+            SeatView(model=m, seated=not reachable.obstacle(m, settings)) for m in own or seated
         ],
+        own_seats=bool(own),
+        ranks=[Rank.of(name, settings.weight(name)) for name in dict.fromkeys(providers)],
     )
 
 
@@ -102,7 +92,7 @@ def change(settings: Settings, patch: Any) -> None:
         with refusing_invalid("The setting"):
             new = Saved.model_validate(fields | patch | merged)
         for model in patch.get("seats") or ():
-            seating.locate(model, settings)
+            reachable.locate(model, settings)
         return new
 
     settings.save(changed)

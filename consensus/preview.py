@@ -5,16 +5,12 @@ from consensus.briefing import Draft
 from consensus.council import Council, Seat
 from consensus.modes import record_of
 from consensus.runs.events import Data, RunStarted
-from consensus.runs.record import Record
+from consensus.runs.record import Rank, Record
 from consensus.runs.state import RunState
 from consensus.settings import Settings
 
 
-class Toggle(Data):
-    provider: str
-    label: str
-    rank: str
-    weight: float
+class Toggle(Rank):
     ready: bool
 
 
@@ -36,13 +32,10 @@ def preview(draft: Draft, settings: Settings) -> Preview:
     if not draft.candidates:
         brief.council = seating.seat(whole_court, Council(), settings)
     ready = [seated.provider for seated in draft.candidates]
-    toggles = []
-    for name in dict.fromkeys([*ready, *(seated.provider for seated in whole_court)]):
-        weight = brief.council.weights.get(name, settings.weight(name))
-        label, rank = court.label(name), court.rank(name, weight)
-        toggles.append(
-            Toggle(provider=name, label=label, rank=rank, weight=weight, ready=name in ready)
-        )
+    toggles = [
+        Toggle.of(name, brief.council.weights.get(name, settings.weight(name)), ready=name in ready)
+        for name in dict.fromkeys([*ready, *(seated.provider for seated in whole_court)])
+    ]
     refusal = draft.refusal
     return Preview(
         record=record_of(RunState("", RunStarted(**dict(brief)))),

@@ -74,8 +74,6 @@ def read_sheet(name: str, data: bytes) -> Sheet:
     if data.startswith(b"PK\x03\x04") or suffix == ".xlsx":
         return _workbook(name, data)
     text = decode(data, name)
-    if "\0" in text:
-        raise Refusal(f"{name} is not a text file or a spreadsheet. Save it as CSV or XLSX.")
     if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
         return _objects(name, text)
     first = re.split(r"[,;\t|]", text.lstrip()[:2000].partition("\n")[0])

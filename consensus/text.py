@@ -17,9 +17,10 @@ def decode(data: bytes, name: str) -> str:
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=likely, prefer_superset=True
     )
-    if found["encoding"] is None:
-        raise Refusal(f"{name} is not text, or holds control codes. Save it as plain UTF-8 text.")
-    return data.decode(found["encoding"], "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(found["encoding"] or "utf-8", "replace")  # a coloured log looks binary
+    if "\0" in text:
+        raise Refusal(f"{name} is not text, nor in a format that is read here. Save it as text.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def counted(number: int, noun: str) -> str:

@@ -15,6 +15,7 @@ class Route:
     base_url: str = ""
     key_variables: Sequence[str] = ()
     url_variables: Sequence[str] = ()  # other spellings of <ROUTE>_BASE_URL
+    spare_models: Sequence[str] = ()  # current ones, to offer and to fill a small council
     needs_key: bool = True
     local: bool = False
     gateway: bool = False

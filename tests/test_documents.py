@@ -238,3 +238,8 @@ def test_text_reads_the_same_however_it_was_saved(encoding):
 def test_a_file_that_cannot_be_read_whole_names_the_cause(name, make, cause):
     with pytest.raises(Refusal, match=cause):
         read_document(name, make())
+
+
+def test_a_log_full_of_colour_codes_is_text():
+    log = "\x1b[31mFAIL\x1b[0m\n" * 50
+    assert read_document("build.log", log.encode()).text == log.strip()

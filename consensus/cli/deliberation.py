@@ -10,20 +10,13 @@ from rich.text import Text
 
 from consensus.cli.drawing import grounded, line, prose, table
 from consensus.runs.record import Claim, Record, SeatRecord
-from consensus.text import ordinal
 
 _CARD_WIDTH = 48
-_STANDINGS = {
-    "confident_split": ("Confident split", "bold red"),
-    "split": ("Split", "yellow"),
-    "agreed": ("Agreed", "green"),
-    "denied": ("All deny", "green"),
-    "some": ("Only some", "dim"),
-}
+_STYLES = {"confident_split": "bold red", "split": "yellow", "some": "dim"}
 
 
 def parts(record: Record, width: int, *, answers: bool) -> Iterator[RenderableType]:
-    names = {seat.id: seat.name for seat in record.council.everyone}
+    names = record.council.names
     chosen = [s for s in record.seats if record.judgement and s.id == record.judgement.seat]
     if answers and not record.synthesis:
         yield _cards(chosen or [seat for seat in record.seats if seat.text], width)
@@ -73,12 +66,7 @@ def _ranking(record: Record, names: dict[str, str]) -> Iterator[RenderableType]:
     yield table(
         ["Place", "Answer", "Score", "How it ranked the others"],
         (
-            [
-                "Tied " * r.tied + ordinal(r.place),
-                names[r.seat],
-                f"{r.score:.2f}",
-                ballots.get(r.seat, ""),
-            ]
+            [r.label, names[r.seat], f"{r.score:.2f}", ballots.get(r.seat, "")]
             for r in record.ranking
         ),
     )
@@ -113,4 +101,4 @@ def _row(claim: Claim, seats: list[str]) -> list[str | Text]:
     }
     check = claim.grounding.verdict if claim.grounding else "unchecked"
     cells = (stances.get(seat, line("·", "dim")) for seat in seats)
-    return [line(*_STANDINGS[claim.standing]), claim.text, *cells, check]
+    return [line(claim.label, _STYLES.get(claim.standing, "green")), claim.text, *cells, check]

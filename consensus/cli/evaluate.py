@@ -83,6 +83,7 @@ def _write(file: Path, text: str) -> None:
 
 def _print(rows: "list[Comparison]") -> None:
     from consensus.cli.drawing import figure, print_table, share
+    from consensus.council import short_name
     from consensus.text import dollars
 
     def pair(ours: float | None, theirs: float | None, form: Any) -> str:
@@ -93,7 +94,7 @@ def _print(rows: "list[Comparison]") -> None:
         (
             [
                 row.kind,
-                row.against.rpartition("/")[2],
+                short_name(row.against),
                 f"{row.wins}-{row.ties}-{row.losses}"
                 + f", {row.unjudged} unjudged" * bool(row.unjudged),
                 share(row.share),

@@ -44,6 +44,7 @@ def mark(session: Session, /, run_id: str, truth: str | None, **options: Any) ->
 def fame(session: Session, kind: Any) -> None:
     """Print the leaderboard and the track record."""
     from consensus.cli.drawing import figure, print_table, share
+    from consensus.council import short_name
     from consensus.fame.leaderboard import leaderboard
     from consensus.fame.track_record import track_record
     from consensus.text import dollars, printable
@@ -53,7 +54,7 @@ def fame(session: Session, kind: Any) -> None:
         ["Model", "Runs", "Your picks", "Ranked first", "Seconds", "Cost", "Abstained"],
         (
             [
-                e.model.partition(":")[2].rpartition("/")[2],
+                short_name(e.model),
                 str(e.runs),
                 share(e.picks),
                 share(e.peers),

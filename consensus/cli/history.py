@@ -50,8 +50,10 @@ def show(session: Session, run_id: str, markdown: bool, as_json: bool) -> None:
 @pass_session
 def import_run(session: Session, file: Path, as_json: bool) -> None:
     """Store a run from its JSON export."""
+    from consensus.text import decode
+
     try:
-        data = json.loads(read_file(file))
+        data = json.loads(decode(read_file(file), file.name))
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{file.name} is not valid JSON: {error}.") from None
     shared.show(session.engine.record(session.engine.import_record(data)), as_json=as_json)

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 def doctor(session: Session, accept: bool) -> None:
     """Check each key, and look for retired models. Costs nothing."""
     from consensus import doctor as checks
-    from consensus import seating
+    from consensus import reachable, seating
     from consensus.text import listed
 
     settings = session.engine.settings()
-    seated = seating.built_in_models(settings)
+    seated = reachable.built_in_models(settings)
     click.echo(f"Data folder: {settings.home}" + "\nOffline mode is on." * settings.offline)
     healthy = bool(seated)
     for checkup in checks.check_all(settings):
@@ -46,7 +46,7 @@ def doctor(session: Session, accept: bool) -> None:
     if keyless:
         click.echo(f"No key: {listed(keyless)}.")
     _say(
-        f"Seated: {listed(seating.built_in_models(session.engine.settings()))}."
+        f"Seated: {listed(reachable.built_in_models(session.engine.settings()))}."
         if seated
         else seating.NO_SEAT
     )

@@ -142,8 +142,8 @@ def _footnotes(record: Record) -> Iterator[Text]:
         yield line(f"This run is {record.status}. {record.error or ''}", "yellow")
     for source in record.sources:
         yield line(f"Source: {source.title or ''} {source.url}", "dim")
-    if all(seat.model.startswith("local:") for seat in record.seats):
-        yield line("Only small local models sat. They are weak, so check what matters.", "yellow")
+    if record.warning:
+        yield line(record.warning, "yellow")
     for offer in record.offers:
         if offer in _OFFERS:
             yield line(_OFFERS[offer].format(id=record.id), "cyan")

@@ -3,7 +3,7 @@
 The plan affects cost alone: the caller goes on asking until `settled` says that it may stop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
@@ -77,3 +77,8 @@ def _thinned(plans: dict[tuple[int, int], _Plan], goal: int) -> dict[tuple[int, 
     dearest_first = sorted(plans, key=lambda progress: -plans[progress][0] / (sum(progress) + 1))
     best = {sum(progress) * _STEPS // goal: progress for progress in dearest_first}
     return {progress: plans[progress] for progress in (*best.values(), max(plans, key=sum))}
+
+
+def unknown_as_dearest(prices: Mapping[str, float | None]) -> dict[str, float]:
+    dearest = max(filter(None, prices.values()), default=1.0)
+    return {name: dearest if price is None else price for name, price in prices.items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from consensus import prompts, seating
+from consensus import prompts, reachable, seating
 from consensus.asking import Job
 from consensus.council import Ask, Seat, Seated
 from consensus.engine import Engine
@@ -72,11 +72,11 @@ class Evaluation:
     def _outsider(self, named: str | None) -> Seated:
         settings = self._engine.settings()
         insiders = {seat.name for seat in self._as_seated([s.model for s in self.council.everyone])}
-        offered = self._as_seated([named] if named else seating.ready_models(settings))
+        offered = self._as_seated([named] if named else reachable.ready_models(settings))
         referee = next((seat for seat in offered if seat.name not in insiders), None)
         if referee is None:
             raise Refusal("The referee must be a model that is not on the council. Use --referee.")
-        if trouble := seating.obstacle(referee.model, settings):
+        if trouble := reachable.obstacle(referee.model, settings):
             raise Refusal(f"The referee can't be asked. {trouble.message}")
         return referee
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from consensus import seating
+from consensus import reachable, seating
 from consensus.council import Kind
 from consensus.counting.intervals import wilson
 from consensus.runs.database import Database
@@ -93,11 +93,11 @@ def suggest(board: Leaderboard, settings: Settings) -> Suggestion:
     """A free model is preferred unless a paid one wins over ten points more often."""
     rates: dict[str, Rate] = {e.model: getattr(e, board.by) for e in board.leaderboard}
     proven = {model: r.rate or 0 for model, r in rates.items() if r.contests >= _FEWEST_CONTESTS}
-    models = dict.fromkeys([*proven, *seating.ready_models(settings)])
-    ready = [model for model in models if not seating.obstacle(model, settings)]
+    models = dict.fromkeys([*proven, *reachable.ready_models(settings)])
+    ready = [model for model in models if not reachable.obstacle(model, settings)]
 
     def merit(model: str) -> tuple[bool, float, bool]:
-        endpoint, model_id = seating.locate(model, settings)
+        endpoint, model_id = reachable.locate(model, settings)
         free = endpoint.is_free(model_id)
         return model in proven, round(proven.get(model, 0) + _FREE_HEAD_START * free, 9), free
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from consensus.counting import track
 from consensus.counting.earned import FEWEST_OUTCOMES, Array, Fit, Votes
+from consensus.counting.thrift import unknown_as_dearest
 from consensus.fame.leaderboard import Rate
 from consensus.fame.outcomes import Case, Outcomes
 from consensus.fame.track_schema import Accuracy, Bin, LineUp, Pair, TrackRecord
@@ -54,8 +55,7 @@ def _work_out(outcomes: Outcomes, settings: Settings, cases: list[Case]) -> Trac
     found.usual_voters = voters = float((~np.isnan(votes.signs)).sum(axis=1).mean())
     if pairs:
         found.independent_votes = track.independent_votes(voters, fmean(p[2] for p in pairs))
-    dearest = max(filter(None, prices.values()), default=1.0)
-    costs = {m: dearest if (price := prices[m]) is None else price for m in votes.models}
+    costs = unknown_as_dearest({model: prices[model] for model in votes.models})
     models, accuracy = track.cheapest(votes, truths, costs)
     priced = all(prices[model] is not None for model in costs) and any(costs.values())
     share = sum(costs[model] for model in models) / sum(costs.values()) if priced else None

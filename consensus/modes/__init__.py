@@ -1,12 +1,14 @@
-"""A mode is a module with these three functions."""
+"""A mode is a module of the same name, with a description and three functions."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from importlib import import_module
+from typing import Protocol, cast, get_args
 
 from consensus.asking import Asker
 from consensus.council import Mode
 from consensus.estimate import Planned
-from consensus.modes import board, council, desk, parallel, vote
+from consensus.modes import vote
+from consensus.modes.about import About
 from consensus.runs.describe import describe
 from consensus.runs.events import AnyEvent, Brief
 from consensus.runs.record import Record, Result
@@ -14,6 +16,8 @@ from consensus.runs.state import RunState
 
 
 class Procedure(Protocol):
+    ABOUT: About
+
     def plan(self, brief: Brief) -> list[Planned]:
         """The stages to expect, for the estimate. The brief has at least one seat."""
 
@@ -24,13 +28,7 @@ class Procedure(Protocol):
         """What the calls so far amount to."""
 
 
-MODES: dict[Mode, Procedure] = {
-    "vote": vote,
-    "council": council,
-    "board": board,
-    "desk": desk,
-    "parallel": parallel,
-}
+MODES = {name: cast(Procedure, import_module(f"{__name__}.{name}")) for name in get_args(Mode)}
 
 
 def mode_of(state: RunState) -> Procedure:
@@ -39,7 +37,7 @@ def mode_of(state: RunState) -> Procedure:
 
 def announce(state: RunState) -> Iterable[AnyEvent]:
     """Events that follow from the calls so far, and are not yet in the log."""
-    return vote.announce(state) if mode_of(state) is vote else ()
+    return vote.announce(state) if state.brief.council.mode == "vote" else ()
 
 
 def record_of(state: RunState) -> Record:

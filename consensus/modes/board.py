@@ -5,12 +5,24 @@ from dataclasses import replace
 from consensus import prompts
 from consensus.asking import Asker, Job
 from consensus.estimate import Planned
+from consensus.modes.about import About
 from consensus.modes.stages import answers, chair, outcome, reviews
 from consensus.reading.report import Report, flaws_in, read_report
 from consensus.runs.events import Brief
 from consensus.runs.record import Result
 from consensus.runs.state import RunState
 from consensus.text import listed
+
+ABOUT = About(
+    placeholder="Describe a plan or a business idea…",
+    heading="What shall we test",
+    method="Five critics examine the idea as a third party's, and then each other. The chair "
+    "reports objections and kill criteria, and never rules on it.",
+    examples=[
+        "A weekly subscription that delivers fresh dog food to city flats.",
+        "Rewrite our billing system in six months, with three engineers.",
+    ],
+)
 
 
 def run(asker: Asker) -> None:

@@ -2,10 +2,22 @@
 
 from consensus.asking import Asker
 from consensus.estimate import Planned
+from consensus.modes.about import About
 from consensus.modes.stages import answers, chair, outcome, reviews
 from consensus.runs.events import Brief
 from consensus.runs.record import Result
 from consensus.runs.state import RunState
+
+ABOUT = About(
+    placeholder="Ask an open question…",
+    heading="What shall we weigh",
+    method="Each seat answers in its own role, and then ranks the others without knowing "
+    "whose they are. A chair writes the answer, and says where they differed.",
+    examples=[
+        "SQLite or PostgreSQL for a new product, and why?",
+        "How should a small team price its first product?",
+    ],
+)
 
 
 def run(asker: Asker) -> None:

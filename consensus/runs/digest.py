@@ -18,7 +18,7 @@ class Digest(Data):
 
     @classmethod
     def of(cls, record: Record) -> "Digest":
-        names = {seat.id: seat.name for seat in record.council.everyone}
+        names = record.council.names
         findings = (record.fragility, record.earned, record.gate, record.judgement)
         sentences = [record.caveat, record.error, f"{record.headline}.", record.sentence]
         sentences += [record.claims_note, *(found.sentence for found in findings if found)]

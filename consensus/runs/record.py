@@ -1,9 +1,10 @@
 """The record of a run: what the API returns, the page draws and the JSON export holds."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import computed_field
 
+from consensus import court
 from consensus.council import Kind, Mode, Name, Schema
 from consensus.counting.divergence import Standing
 from consensus.counting.vote import Stance, Verdict
@@ -13,6 +14,7 @@ from consensus.reading.claims import Extracted
 from consensus.reading.quotes import Quote
 from consensus.runs.events import Brief, ClaimChecked, Data, Failure, Link, Output, Status, Time
 from consensus.runs.state import Call, CallStatus
+from consensus.text import ordinal
 
 FORMAT = "consensus-run/1"
 Offer = Literal["argue", "wording", "research", "council", "ground", "pick"]
@@ -24,14 +26,29 @@ _STANDINGS = {
     "skipped": "Not needed",
     "cancelled": "Stopped",
 }
+_CLAIM_LABELS = {
+    "confident_split": "Confident split",
+    "split": "Split",
+    "agreed": "Agreed",
+    "denied": "All deny it",
+    "some": "Only some",
+}
 _ACTIVITIES = {"review": "Reviewing", "revise": "Revising", "chair": "Standing in as chair"}
 
 
-class Provider(Data):
+class Rank(Data):
     provider: str
     label: str
     rank: str
     weight: float
+
+    @classmethod
+    def of(cls, provider: str, weight: float, **more: Any) -> Self:
+        titles = {"label": court.label(provider), "rank": court.rank(provider, weight)}
+        return cls(provider=provider, weight=weight, **titles, **more)
+
+
+class Provider(Rank):
     stance: Stance | None = None
     split: bool = False
 
@@ -132,6 +149,10 @@ class Ranked(Data):
     place: int
     tied: bool
 
+    @property
+    def label(self) -> str:
+        return f"{'Tied ' * self.tied}{ordinal(self.place)}"
+
 
 class Review(Data):
     """Whom one seat read, and how it ranked them."""
@@ -157,6 +178,11 @@ class Chairing(Data):
 class Claim(Extracted):
     standing: Standing
     grounding: Finding | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return _CLAIM_LABELS[self.standing]
 
 
 class GateResult(Data):
@@ -245,3 +271,9 @@ class Record(Result, Brief, Heading):
     providers: list[Provider]
     seats: list[SeatRecord]
     calls: list[Call]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def warning(self) -> str | None:
+        weak = "Only small local models sit here. They are weak, so check anything that matters."
+        return weak if all(seat.small for seat in self.council.seats) else None

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from consensus.reading.ranking import labels
 from consensus.runs.record import Record
-from consensus.text import ordinal, printable
+from consensus.text import printable
 
 _ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:\[])")
 
@@ -20,7 +20,7 @@ def to_markdown(record: Record) -> str:
     seats = record.council.everyone
     text = _template().render(
         record=record,
-        names={seat.id: seat.name for seat in seats},
+        names=record.council.names,
         labels={
             seat.id: f"{seat.title} ({seat.model})" if seat.title and not record.veiled else seat.id
             for seat in seats
@@ -57,7 +57,6 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)  # noqa: S701
     environment.filters |= {
         "inline": _inline,
-        "ordinal": ordinal,
         "quoted": _quoted,
         "url": lambda url: quote(url, safe=":/?#&=%+,;@~"),
         "when": lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC",

@@ -99,7 +99,7 @@ class Store:
                 connection.execute(sa.select(sa.func.pg_notify(CHANNEL, state.id)))
 
     def summary(self, run_id: str) -> Any:
-        query = sa.select(runs.c.status, runs.c.owner, runs.c.veiled, runs.c.marks, runs.c.mode)
+        query = sa.select(runs.c.status, runs.c.owner, runs.c.veiled, runs.c.marks)
         with self._database.reading() as connection:
             row = connection.execute(query.where(runs.c.id == run_id)).first()
         if row is None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from flask import Response
 
-from consensus import office, seating
+from consensus import office, reachable
 from consensus.council import Pack, Schema
 from consensus.library import SavedPrompt, archetypes, packs
 from consensus.library.files import read_pack
@@ -58,7 +58,7 @@ def catalogue() -> Catalogue:
         members=library.members.all(),
         archetypes=archetypes(),
         prompts=library.prompts.all(),
-        models=seating.ready_models(engine().settings()),
+        models=reachable.ready_models(engine().settings()),
     )
 
 
@@ -78,7 +78,7 @@ def save_persona(name: str, body: Wording) -> Persona:
 def save_member(body: Member) -> Member:
     """Add a member, or change the one of that name."""
     if body.model:
-        seating.locate(body.model, engine().settings())
+        reachable.locate(body.model, engine().settings())
     engine().library.members.put(body.name, body)
     return body
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from consensus import doctor, local_setup, preferences, seating
+from consensus import doctor, local_setup, preferences, reachable
 from consensus.council import ModelName, Schema
 from consensus.refusal import Refusal
 from consensus.web.exchange import Api, engine
@@ -43,7 +43,7 @@ def check(name: str) -> doctor.Checkup:
     settings = engine().settings()
     if name not in settings.endpoints:
         raise Refusal(f"There is no route '{name}'.", 404)
-    return doctor.check(settings.endpoints[name], settings, seating.built_in_models(settings))
+    return doctor.check(settings.endpoints[name], settings, reachable.built_in_models(settings))
 
 
 @api.call("GET /local")

@@ -53,7 +53,7 @@ def test_every_page_is_sound_with_hostile_text_in_it(
 
 
 def test_a_member_is_made_from_an_archetype_and_chatted_with(page, fake):
-    fake.script = deliberating()
+    fake.script = deliberating(answer=Reply("SQLite is enough.", first_token_s=0.5))
     page.goto("/office")
     press(page, "+ Editor")
     fill(page, Name="Red pen")

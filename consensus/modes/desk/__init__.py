@@ -4,11 +4,23 @@ from dataclasses import replace
 
 from consensus.asking import Asker
 from consensus.estimate import Planned
+from consensus.modes.about import About
 from consensus.modes.desk import claims, judges
 from consensus.modes.stages import answers, chair, grounding, outcome, reviews
 from consensus.runs.events import Brief
 from consensus.runs.record import Result
 from consensus.runs.state import RunState
+
+ABOUT = About(
+    placeholder="Ask anything. Begin with @name to ask one seat…",
+    heading="What shall we compare",
+    method="The answers are compared claim by claim. Where they really disagree, you get "
+    "both sides, and no smooth paragraph.",
+    examples=[
+        "How long is the Great Wall of China, and can it be seen from orbit?",
+        "Is it safe to reheat rice, and how?",
+    ],
+)
 
 
 def run(asker: Asker) -> None:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from consensus import court
 from consensus.modes.stages import answers, chair, reviews
 from consensus.reading.report import Report
 from consensus.runs.describe import voice_in
 from consensus.runs.events import CallKey
 from consensus.runs.record import Chairing, Mishap, Provider, Ranked, Result, Round, Voice
 from consensus.runs.state import OPEN, RunState
-from consensus.text import counted, listed, ordinal
+from consensus.text import counted, listed
 
 _DOING = {
     "chair": "Writing up",
@@ -46,15 +45,12 @@ def result(state: RunState, heading: str) -> Result:
         found.chair_ranking = reviews.ranking([review for review in held if not review.late])
     if written and written.status == "done":
         text = written.reading.text if isinstance(written.reading, Report) else written.text
-        names = {seat.id: seat.name for seat in state.brief.council.seats}
+        names = state.brief.council.names
         labels = {f"Answer {n}": names[seat] for n, seat in enumerate(written.shown, 1)}
         text = re.sub(r"\bAnswer \d+\b", lambda label: labels.get(label[0], label[0]), text)
         found.synthesis = "\n\n".join(filter(None, [found.caveat, text]))
     weights = {voice.provider: state.brief.council.weights[voice.provider] for voice in seats}
-    providers = [
-        Provider(provider=name, label=court.label(name), rank=court.rank(name, held), weight=held)
-        for name, held in weights.items()
-    ]
+    providers = [Provider.of(name, weight) for name, weight in weights.items()]
     turnout = f"{answered} of {len(seats)} answered"
     found.rounds = [
         Round(round=1, headline=found.headline, turnout=turnout, providers=providers, seats=seats)
@@ -64,7 +60,7 @@ def result(state: RunState, heading: str) -> Result:
 
 def _voices(state: RunState, ranking: Sequence[Ranked]) -> list[Voice]:
     taken_in = answers.read_later(state.latest.values())
-    places = {r.seat: f"{'Tied ' * r.tied}{ordinal(r.place)}" for r in ranking}
+    places = {r.seat: r.label for r in ranking}
     busy = {
         key.seat: key.stage
         for key, call in state.latest.items()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from consensus import court
 from consensus.counting import fragility
 from consensus.counting.vote import Bloc, count, is_split, settled, weight_by_stance
 from consensus.modes.stages import grounding
@@ -88,11 +87,9 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
         weight={stance: float(held) for stance, held in weight_by_stance(every).items()},
         open_weight=float(sum(bloc.weight for bloc in still_open)),
         providers=[
-            Provider(
-                provider=name,
-                label=court.label(name),
-                rank=court.rank(name, weights[name]),
-                weight=weights[name],
+            Provider.of(
+                name,
+                weights[name],
                 stance=bloc.stance,
                 split=bloc.stance == "PARTIAL" and is_split([bloc]),
             )

@@ -7,7 +7,7 @@ from typing import Any
 from consensus import prompts
 from consensus.asking import Asker, Job
 from consensus.council import Seated
-from consensus.counting.thrift import Unasked, next_wave
+from consensus.counting.thrift import Unasked, next_wave, unknown_as_dearest
 from consensus.counting.vote import settled
 from consensus.estimate import Planned, price
 from consensus.modes.stages import grounding
@@ -98,9 +98,8 @@ def _ask_thriftily(asker: Asker, jobs: Sequence[Job], round_: int) -> None:
 
 
 def _prices(asker: Asker, round_: int) -> dict[str, float]:
-    """What each seat's ballot should cost. An unknown price is taken for the dearest."""
+    """What each seat's ballot should cost."""
     brief = asker.state.brief
     stage, research = plan(brief)[round_ - 1], brief.council.research
     prices = {s.id: price(s, stage, asker.settings, search=research) for s in stage.seats}
-    dearest = max(filter(None, prices.values()), default=1.0)
-    return {seat: dearest if cost is None else cost for seat, cost in prices.items()}
+    return unknown_as_dearest(prices)

@@ -1,15 +1,8 @@
 /** The question box, with the provider toggles, the estimate and the folded options. */
 import { html, nothing } from "lit-html";
+import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
 import { capitalised, counted, dollars } from "../lib/format.js";
-import {
-  checkbox,
-  fileButton,
-  inputOf,
-  onSubmit,
-  problemNotice,
-  redraw,
-  segments,
-} from "../lib/view.js";
+import { problemNotice, redraw } from "../lib/view.js";
 import { attach, composer, draft, edit, setMode } from "./draft.js";
 import { MODES } from "./modes.js";
 import { optionsView } from "./options.js";
@@ -23,7 +16,10 @@ const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘↵" : "Ctrl 
 export function composerView({ ask, showSeats }) {
   const { preview } = composer;
   const estimate = preview?.record.estimate;
-  const standing = preview?.problem?.code === "no_seat" ? null : preview?.problem;
+  // The first has the welcome screen, and the second passes before the next question is typed.
+  const standing = ["no_seat", "busy"].includes(preview?.problem?.code ?? "")
+    ? null
+    : preview?.problem;
   const problem = composer.problem ?? standing;
   const price = estimate?.research_usd
     ? html` <span class="muted">+${dollars(estimate.research_usd)}</span>`

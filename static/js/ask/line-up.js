@@ -2,9 +2,11 @@
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { catalogue, loadCatalogue, modelMenu } from "../lib/catalogue.js";
-import { attempt, inputOf, menu, problemNotice, redraw } from "../lib/view.js";
+import { inputOf, menu } from "../lib/controls.js";
+import { attempt, problemNotice, redraw } from "../lib/view.js";
 import { composer, draft, edit, setMode } from "./draft.js";
 import { draftOf } from "./handover.js";
+import { MODES } from "./modes.js";
 
 /** @import { Seat } from "../types.js" */
 
@@ -21,7 +23,7 @@ export function lineUpView(showSeats) {
     showSeats();
   };
   const current = draft.seats ? "" : draft.council || councils[0]?.name;
-  const chaired = !["vote", "parallel"].includes(draft.mode);
+  const { chaired } = MODES[draft.mode];
   const unfolded = editingSeats || draft.mode !== "vote";
   const unfold = () => {
     editingSeats = true;

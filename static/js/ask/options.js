@@ -1,6 +1,6 @@
 /** The folded settings under the question box. */
 import { html, nothing } from "lit-html";
-import { checkbox, inputOf, menu } from "../lib/view.js";
+import { checkbox, inputOf, menu } from "../lib/controls.js";
 import { draft, edit } from "./draft.js";
 import { lineUpView } from "./line-up.js";
 

@@ -2,7 +2,8 @@
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
-import { attempt, inputOf, menu, redraw } from "../lib/view.js";
+import { inputOf, menu } from "../lib/controls.js";
+import { attempt, redraw } from "../lib/view.js";
 import { composer, edit } from "./draft.js";
 
 /** @type {import("../types.js").SavedPrompt | undefined} */

@@ -2,8 +2,9 @@
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue } from "../lib/catalogue.js";
+import { inputOf, onSubmit } from "../lib/controls.js";
 import { sign } from "../lib/signs.js";
-import { attempt, inputOf, onSubmit, problemNotice } from "../lib/view.js";
+import { attempt, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "../settings/local.js";
 import { composer, draft, edit, refresh } from "./draft.js";
 import { MODES } from "./modes.js";
@@ -103,14 +104,14 @@ function introduction() {
 
 /** @param {View} settings */
 function guide({ name }) {
-  const { heading, about, examples } = MODES[draft.mode];
+  const { heading, method, examples } = MODES[draft.mode];
   const use = (/** @type {string} */ question) => {
     edit({ question });
     document.getElementById("question")?.focus();
   };
   return html`<section class="card stack">
     <h2>${heading}${name ? `, ${name}` : ""}?</h2>
-    <p class="muted small">${about}</p>
+    <p class="muted small">${method}</p>
     <div class="stack tight examples">${examples.map((question) => html`<button type="button" @click=${() => use(question)}>${question}</button>`)}</div>
     ${draft.mode === "vote" ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
   </section>`;

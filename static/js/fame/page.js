@@ -2,8 +2,9 @@
 import { html, nothing } from "lit-html";
 import { askWith } from "../ask/handover.js";
 import { api } from "../lib/api.js";
+import { menu, segments } from "../lib/controls.js";
 import { capitalised, KINDS, shortName } from "../lib/format.js";
-import { attempt, menu, mount, problemNotice, segments } from "../lib/view.js";
+import { attempt, mount, problemNotice } from "../lib/view.js";
 import { leaderboardTable } from "./leaderboard.js";
 import { loadTrack, trackView } from "./track.js";
 
@@ -25,7 +26,7 @@ function load(changes = {}) {
   Object.assign(page, changes, { suggestion: null });
   const asked = query();
   attempt(page, async () => {
-    const board = await api("GET", `model-stats?leaderboard=1&${asked}`);
+    const board = await api("GET", `model-stats?${asked}`);
     if (asked === query()) page.board = board;
   });
 }

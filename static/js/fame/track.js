@@ -1,9 +1,10 @@
 /** The track record: how each model and each way of counting did on known outcomes. */
 import { html, nothing, svg } from "lit-html";
 import { api } from "../lib/api.js";
+import { menu } from "../lib/controls.js";
 import { rateView, table } from "../lib/figures.js";
 import { percent, shortName } from "../lib/format.js";
-import { attempt, menu, problemNotice } from "../lib/view.js";
+import { attempt, problemNotice } from "../lib/view.js";
 import { modelName } from "./leaderboard.js";
 
 /** @import { Accuracy, Bin, TrackRecord } from "../types.js" */

@@ -1,9 +1,10 @@
 /** Earlier runs: search, open, delete and import. */
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
+import { deletion, fileButton, inputOf } from "../lib/controls.js";
 import { dollars, when } from "../lib/format.js";
 import { sign, toneOf } from "../lib/signs.js";
-import { attempt, deletion, fileButton, inputOf, mount, problemNotice } from "../lib/view.js";
+import { attempt, mount, problemNotice } from "../lib/view.js";
 
 /** @import { Listed } from "../types.js" */
 

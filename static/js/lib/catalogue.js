@@ -1,7 +1,8 @@
 /** Everything that can be seated or asked by name, as the server last gave it. */
 import { html } from "lit-html";
 import { api } from "./api.js";
-import { attempt, menu } from "./view.js";
+import { menu } from "./controls.js";
+import { attempt } from "./view.js";
 
 /** @import { Catalogue } from "../types.js" */
 

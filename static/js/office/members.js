@@ -4,10 +4,11 @@ import { askWith } from "../ask/handover.js";
 import { leaderboardTable } from "../fame/leaderboard.js";
 import { api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue, modelMenu } from "../lib/catalogue.js";
+import { deletion, onSubmit } from "../lib/controls.js";
 import { shortName } from "../lib/format.js";
 import { Section, textField } from "../lib/sheet.js";
 import { sign } from "../lib/signs.js";
-import { attempt, deletion, onSubmit, redraw } from "../lib/view.js";
+import { attempt, redraw } from "../lib/view.js";
 
 /** @import { Entrant, Member, Post } from "../types.js" */
 

@@ -3,9 +3,10 @@ import { html, nothing } from "lit-html";
 import { askWith, draftOf } from "../ask/handover.js";
 import { api, asForm } from "../lib/api.js";
 import { catalogue, loadCatalogue } from "../lib/catalogue.js";
+import { deletion, fileButton } from "../lib/controls.js";
 import { capitalised, counted } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { attempt, deletion, fileButton } from "../lib/view.js";
+import { attempt } from "../lib/view.js";
 
 /** @import { Imported, Pack } from "../types.js" */
 

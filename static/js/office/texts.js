@@ -1,8 +1,8 @@
 /** Saved prompts and personas, which are both a name and a text. */
 import { html, nothing } from "lit-html";
 import { catalogue, loadCatalogue } from "../lib/catalogue.js";
+import { deletion, onSubmit } from "../lib/controls.js";
 import { Section, textField } from "../lib/sheet.js";
-import { deletion, onSubmit } from "../lib/view.js";
 
 /** @typedef {{name: string, title: string, text: string, own: boolean}} Entry */
 

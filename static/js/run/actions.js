@@ -2,9 +2,10 @@
 import { html, nothing } from "lit-html";
 import { draft, edit, setMode } from "../ask/draft.js";
 import { api } from "../lib/api.js";
+import { inputOf, onSubmit } from "../lib/controls.js";
 import { dollars } from "../lib/format.js";
 import { sign } from "../lib/signs.js";
-import { attempt, inputOf, onSubmit, problemNotice } from "../lib/view.js";
+import { attempt, problemNotice } from "../lib/view.js";
 import { seatButton } from "./seat.js";
 import { act, reweigh, run } from "./state.js";
 

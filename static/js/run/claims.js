@@ -7,12 +7,12 @@ import { act, nameOf } from "./state.js";
 
 /** @import { Claim, Finding, RunRecord } from "../types.js" */
 
-const STANDINGS = {
-  confident_split: ["Confident split", "DISAGREE"],
-  split: ["Split", "SPLIT"],
-  agreed: ["Agreed", "AGREE"],
-  denied: ["All deny it", "done"],
-  some: ["Only some", "waiting"],
+const TONES = {
+  confident_split: "DISAGREE",
+  split: "SPLIT",
+  agreed: "AGREE",
+  denied: "done",
+  some: "waiting",
 };
 const SUPPORT = {
   supported: "AGREE",
@@ -60,10 +60,9 @@ function lookUpOffer({ offers }) {
 }
 
 /** @param {Claim} claim */
-export function statement({ text, standing, positions }) {
-  const [words, tone] = STANDINGS[standing];
+export function statement({ text, standing, label, positions }) {
   const sides = standing.includes("split") ? ["asserts", "denies"] : [];
-  return html`<p dir="auto"><span class="tag" data-tone=${tone}>${words}</span> ${text}</p>
+  return html`<p dir="auto"><span class="tag" data-tone=${TONES[standing]}>${label}</span> ${text}</p>
     ${sides.map((stance) => {
       const side = positions.filter((position) => position.stance === stance);
       return html`<p class="muted small" dir="auto">${stance === "asserts" ? "For" : "Against"} (${side.map(({ seat }) => nameOf(seat)).join(", ")}): “${side[0].passage}”</p>`;

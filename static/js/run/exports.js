@@ -1,6 +1,7 @@
 /** Under the tree: replaying a run, asking it again, and taking it away as a file. */
 import { html } from "lit-html";
-import { attempt, download } from "../lib/view.js";
+import { download } from "../lib/controls.js";
+import { attempt } from "../lib/view.js";
 import { asPng, asSvg } from "../tree/image.js";
 import { reuse } from "./actions.js";
 import { open, run } from "./state.js";

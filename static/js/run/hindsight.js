@@ -1,7 +1,7 @@
 /** What the user can say of a run afterwards: how it turned out, its kind and its tag. */
 import { html, nothing } from "lit-html";
+import { checkbox, inputOf, menu, segments } from "../lib/controls.js";
 import { KINDS } from "../lib/format.js";
-import { checkbox, inputOf, menu, segments } from "../lib/view.js";
 import { mark, run } from "./state.js";
 
 /** @param {import("../types.js").RunRecord} record */

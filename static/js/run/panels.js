@@ -1,13 +1,12 @@
 /** Beside the tree, in order: the verdict, the chosen seat, the wording check, the dissent and the failures. */
 import { html, nothing } from "lit-html";
 import { sign } from "../lib/signs.js";
-import { withCode } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
 import { nextSteps, runProblem, weightSliders, wordingCard } from "./actions.js";
 import { checksCard } from "./claims.js";
 import { hindsightCard } from "./hindsight.js";
-import { seatButton, seatCard, sourceList } from "./seat.js";
-import { act, run, shownRound, wordsOf } from "./state.js";
+import { failureItem, seatButton, seatCard, sourceList } from "./seat.js";
+import { run, shownRound, wordsOf } from "./state.js";
 import { failuresCard, synthesisView } from "./synthesis.js";
 import { verdictView } from "./verdict.js";
 
@@ -54,15 +53,16 @@ function voicesCard({ seats, verdict, split }, ended) {
 
 /** @param {Voice} voice @param {boolean} failure @param {boolean} ended @param {Voice} [above] */
 function voiceItem(voice, failure, ended, above) {
-  const tone = failure ? "failed" : seatTone(voice);
-  const words = failure
-    ? voice.error?.message
-    : (voice.summary ?? wordsOf(voice, voice.id).text.slice(0, 300));
-  return html`<li data-tone=${tone}>
+  const { id, standing, error } = voice;
+  if (failure && error)
+    return failureItem(id, seatButton(id), standing, error, {
+      mendable: ended,
+      above: above?.error,
+    });
+  return html`<li data-tone=${seatTone(voice)}>
     <div class="row apart who">
-      <span>${sign(tone)} ${seatButton(voice.id)} <span class="toned">${voice.standing}</span></span>
-      ${failure && ended && voice.error?.kind !== "budget" ? html`<button type="button" aria-label="Retry ${voice.id}" @click=${() => act("resume", { seats: [voice.id] })}>Retry</button>` : nothing}
+      <span>${sign(seatTone(voice))} ${seatButton(id)} <span class="toned">${standing}</span></span>
     </div>
-    ${failure && words === above?.error?.message ? html`<p class="muted small">The same.</p>` : html`<p dir="auto">${failure ? withCode(words ?? "") : words}</p>`}
+    <p dir="auto">${voice.summary ?? wordsOf(voice, id).text.slice(0, 300)}</p>
   </li>`;
 }

@@ -3,10 +3,11 @@ import { html, nothing } from "lit-html";
 import { dollars, duration } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
+import { withCode } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
 import { act, nameOf, select, wordsOf } from "./state.js";
 
-/** @import { Call, Link, Round, RunRecord } from "../types.js" */
+/** @import { Call, Failure, Link, Round, RunRecord } from "../types.js" */
 
 /** @type {Record<string, string>} */
 const STAGES = {
@@ -23,6 +24,18 @@ const STAGES = {
 /** @param {string} id */
 export function seatButton(id) {
   return html`<button type="button" class="link" @click=${() => select(id)}>${nameOf(id)}</button>`;
+}
+
+/** @param {string} id @param {unknown} who @param {string} what @param {Failure} error
+ * @param {{mendable: boolean, above?: Failure | null}} place */
+export function failureItem(id, who, what, error, { mendable, above }) {
+  return html`<li data-tone="failed">
+    <div class="row apart who">
+      <span>${sign("failed")} ${who} <span class="toned">${what}</span></span>
+      ${mendable && error.kind !== "budget" ? html`<button type="button" aria-label="Retry ${id}" @click=${() => act("resume", { seats: [id] })}>Retry</button>` : nothing}
+    </div>
+    ${error.message === above?.message ? html`<p class="muted small">The same.</p>` : html`<p dir="auto">${withCode(error.message)}</p>`}
+  </li>`;
 }
 
 /** @param {Link[]} links */

@@ -3,11 +3,11 @@ import { html, nothing } from "lit-html";
 import { shortName } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
-import { withCode } from "../lib/view.js";
 import { resultTone } from "../tree/picture.js";
 import { answerText } from "./answers.js";
 import { statement } from "./claims.js";
-import { act, nameOf, wordsOf } from "./state.js";
+import { failureItem } from "./seat.js";
+import { nameOf, wordsOf } from "./state.js";
 import { smallPrint } from "./verdict.js";
 
 /** @import { Round, RunRecord } from "../types.js" */
@@ -68,14 +68,14 @@ export function failuresCard({ failures, status, synthesis }) {
   const mendable = (/** @type {string} */ stage) =>
     status !== "running" && !(stage === "chair" && synthesis);
   return html`<section class="card stack"><h3>Failed</h3>
-    <ul class="plain voices">${failures.map(
-      ({ seat, stage, error }) => html`<li data-tone="failed">
-      <div class="row apart who">
-        <span>${sign("failed")} ${nameOf(seat)} <span class="toned">${FAILED_TO[stage] ?? "Failed"} (${error.kind.replace("_", " ")})</span></span>
-        ${mendable(stage) && error.kind !== "budget" ? html`<button type="button" aria-label="Retry ${nameOf(seat)}" @click=${() => act("resume", { seats: [seat] })}>Retry</button>` : nothing}
-      </div>
-      <p dir="auto">${withCode(error.message)}</p>
-    </li>`,
+    <ul class="plain voices">${failures.map(({ seat, stage, error }, index) =>
+      failureItem(
+        seat,
+        nameOf(seat),
+        `${FAILED_TO[stage] ?? "Failed"} (${error.kind.replace("_", " ")})`,
+        error,
+        { mendable: mendable(stage), above: failures[index - 1]?.error },
+      ),
     )}</ul>
   </section>`;
 }

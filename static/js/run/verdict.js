@@ -34,8 +34,7 @@ export function verdictView(record, round) {
 
 /** @param {RunRecord} record */
 export function smallPrint(record) {
-  const small = record.seats.every((seat) => seat.model.startsWith("local:"));
-  return html`${small ? html`<p class="notice">Only small local models sit here. They are weak, so check anything that matters.</p>` : nothing}
+  return html`${record.warning ? html`<p class="notice">${record.warning}</p>` : nothing}
     ${record.status === "running" ? nothing : html`<p class="muted small">${record.cost_sentence} ${timeTaken(record)}</p>`}`;
 }
 

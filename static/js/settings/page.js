@@ -1,6 +1,7 @@
 /** The settings page. Every change is saved as it is made. */
 import { html, nothing } from "lit-html";
-import { attempt, checkbox, inputOf, mount, onSubmit, problemNotice } from "../lib/view.js";
+import { checkbox, inputOf, onSubmit } from "../lib/controls.js";
+import { attempt, mount, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "./local.js";
 import { routesCard } from "./routes.js";
 import { check, page, problemIn, save, send } from "./state.js";

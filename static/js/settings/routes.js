@@ -1,7 +1,8 @@
 /** Each route's key, address and limits. */
 import { html, nothing } from "lit-html";
+import { checkbox, onSubmit } from "../lib/controls.js";
 import { counted } from "../lib/format.js";
-import { checkbox, onSubmit, problemNotice } from "../lib/view.js";
+import { problemNotice } from "../lib/view.js";
 import { check, page, problemIn, save, send } from "./state.js";
 
 /** @import { RouteView, View } from "../types.js" */
@@ -74,7 +75,7 @@ function routeView(route, date) {
 }
 
 /** @param {string} name */
-export function checkupView(name) {
+function checkupView(name) {
   const checkup = page.checkups[name];
   if (!checkup) return nothing;
   if (checkup === "checking") return html`<p class="muted small" role="status">Checking…</p>`;

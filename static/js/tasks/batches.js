@@ -2,9 +2,10 @@
 import { html, nothing } from "lit-html";
 import { api, asForm } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
+import { checkbox, deletion, fileButton, menu, onSubmit } from "../lib/controls.js";
 import { capitalised, counted, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { attempt, checkbox, deletion, fileButton, menu, onSubmit } from "../lib/view.js";
+import { attempt } from "../lib/view.js";
 
 /** @import { Progress } from "../types.js" */
 

@@ -1,9 +1,9 @@
 /** The form for a scheduled question. */
 import { html, nothing } from "lit-html";
 import { catalogue } from "../lib/catalogue.js";
+import { checkbox, menu, onSubmit } from "../lib/controls.js";
 import { capitalised } from "../lib/format.js";
 import { textField } from "../lib/sheet.js";
-import { checkbox, menu, onSubmit } from "../lib/view.js";
 
 /** @import { Section } from "../lib/sheet.js" */
 /** @import { Plan, Schedule } from "../types.js" */

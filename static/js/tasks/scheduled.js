@@ -1,9 +1,9 @@
 /** Scheduled questions, and what last changed in each. */
 import { html, nothing, svg } from "lit-html";
 import { api } from "../lib/api.js";
+import { deletion } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { deletion } from "../lib/view.js";
 import { BLANK, planForm } from "./form.js";
 
 /** @import { Change, Plan, Point, TaskView } from "../types.js" */

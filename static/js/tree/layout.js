@@ -87,7 +87,6 @@ export function layOut(picture, width) {
   return {
     narrow,
     height,
-    row,
     root,
     pillWidth,
     providers,
