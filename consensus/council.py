@@ -5,15 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     model_validator,
 )
 
 from consensus.refusal import MOST_ROUNDS, MOST_SEATS
+from consensus.schema import Schema
 
 Mode = Literal["vote", "council", "board", "desk", "parallel"]
 Pace = Literal["steady", "quick", "patient"]
@@ -63,17 +62,6 @@ Name = Annotated[
 ]
 Role = Annotated[str, Field(max_length=20_000)]
 AnyCase = BeforeValidator(_folded)
-
-
-class Schema(BaseModel):
-    """Unknown fields are refused, so a typo is never ignored and no key or path can slip in."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        allow_inf_nan=False,
-        defer_build=True,
-        json_schema_serialization_defaults_required=True,
-    )
 
 
 class Seat(Schema):

@@ -16,8 +16,9 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, Field, PositiveInt, StringConstraints, TypeAdapter
 
 from consensus import court
-from consensus.council import ModelName, ProviderName, Schema, Weight
+from consensus.council import ModelName, ProviderName, Weight
 from consensus.refusal import MOST_SEATS, Refusal, refusing_invalid
+from consensus.schema import Schema
 from consensus.text import decode
 from llm_providers.contract import Endpoint
 from llm_providers.routes import ROUTES, Route

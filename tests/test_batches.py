@@ -9,7 +9,7 @@ import pytest
 
 from consensus.batches.batch import Batches, marks_of
 from consensus.refusal import Refusal
-from consensus.sheets import read_sheet
+from consensus.uploads.sheets import read_sheet
 from tests.fake import Reply
 from tests.support import GROK, HAIKU, LUNA, eventually, rejection, votes
 

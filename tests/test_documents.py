@@ -14,9 +14,9 @@ from pypdf.generic import (
     TextStringObject,
 )
 
-from consensus.documents import read_document
 from consensus.refusal import Refusal
 from consensus.text import decode
+from consensus.uploads.documents import read_document
 
 
 def named(**entries):

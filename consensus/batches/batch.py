@@ -13,12 +13,12 @@ from consensus.council import Ask, Council, Name
 from consensus.engine import Engine
 from consensus.estimate import scaled
 from consensus.refusal import Refusal, refusing_invalid
-from consensus.runs.events import Data
 from consensus.runs.record import Marks
 from consensus.runs.shelf import Shelf
 from consensus.runs.tables import runs
-from consensus.sheets import Sheet, truth_of
+from consensus.schema import Data
 from consensus.text import counted, dollars
+from consensus.uploads.sheets import Sheet, truth_of
 
 AT_ONCE = 8
 _TRUTH = ("truth", "ground truth")

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 
 from consensus.batches.batch import Batch, Batches
 from consensus.runs.tables import runs, scores
-from consensus.sheets import as_text
 from consensus.text import printable
+from consensus.uploads.sheets import as_text
 
 _AT_A_TIME = 500
 _FORMULA = re.compile(r"\s*[=+@\uff1d\uff0b\uff0d\uff20-]|[\t\n]")

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from consensus.batches.batch import AT_ONCE, Batch, Batches, marks_of
 from consensus.council import Ask
-from consensus.execution import QUEUE
+from consensus.engine.execution import QUEUE
+from consensus.engine.sequels import Resume
 from consensus.refusal import Refusal
 from consensus.runs.record import Marks, Record
 from consensus.runs.tables import runs
-from consensus.sequels import Resume
 from consensus.text import dollars
 
 _MOST_FAILURES_IN_A_ROW = 10

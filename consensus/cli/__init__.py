@@ -8,7 +8,18 @@ from typing import Any
 
 import click
 
-from consensus.cli import ask, batch, board, evaluate, fame, history, library, sequels, setup, teams
+from consensus.cli import (
+    ask,
+    batch,
+    board,
+    evaluate,
+    fame,
+    history,
+    library,
+    operations,
+    sequels,
+    setup,
+)
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal
 
@@ -44,7 +55,7 @@ def cli(ctx: click.Context) -> None:
 @pass_session
 def serve(session: Session, host: str, port: int) -> None:
     """Serve the page and the API."""
-    from consensus.execution import WEB
+    from consensus.engine.execution import WEB
     from consensus.web import server
 
     session.role = WEB
@@ -55,7 +66,7 @@ def serve(session: Session, host: str, port: int) -> None:
     server.serve(session.engine, session.root, host, port, ready)
 
 
-for module in (ask, board, evaluate, batch, sequels, history, library, fame, setup, teams):
+for module in (ask, board, evaluate, batch, sequels, history, library, fame, setup, operations):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus.cli import session as shared
-from consensus.cli.ask import build_request, read_file
+from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal
 
@@ -44,8 +44,8 @@ def batch(
     """
     from consensus.batches import runner
     from consensus.batches.batch import Batches
-    from consensus.sheets import read_sheet
     from consensus.text import counted, printable
+    from consensus.uploads.sheets import read_sheet
 
     out = out or file.with_suffix(".results.csv")
     if out.suffix.lower() not in (".csv", ".jsonl") or out.resolve() == file.resolve():

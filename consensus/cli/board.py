@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus.cli import session as shared
-from consensus.cli.ask import build_request, hold, read_question
+from consensus.cli.ask import hold
+from consensus.cli.inputs import build_request, read_question
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal, refusing_invalid
 
@@ -60,8 +61,8 @@ def board(
 
 
 def _recast(request: "Ask", library: "Library", choices: tuple[str, ...], *, fast: bool) -> None:
-    from consensus.briefing import council_for
     from consensus.council import CHAIR, Seat
+    from consensus.engine.briefing import council_for
 
     seats = council_for(request, library).seats or []
     if fast:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus.cli import session as shared
-from consensus.cli.ask import build_request, read_file
+from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal, refusing_invalid
 
@@ -39,8 +39,8 @@ def evaluate(
     """
     from consensus.evaluation.summary import Report, summarise
     from consensus.evaluation.trials import Evaluation
-    from consensus.sheets import read_sheet
     from consensus.text import counted, dollars, listed, printable
+    from consensus.uploads.sheets import read_sheet
 
     sheet = read_sheet(prompts.name, read_file(prompts))
     request = build_request(session, "", options, mode="council")

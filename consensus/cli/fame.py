@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from consensus.cli.ask import read_file
+from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, pass_session, run_argument
 from consensus.refusal import refusing_invalid
 

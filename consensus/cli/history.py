@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from consensus.cli import session as shared
-from consensus.cli.ask import read_file
+from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, json_option, pass_session, run_argument
 from consensus.refusal import Refusal
 

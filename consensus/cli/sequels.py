@@ -29,7 +29,7 @@ def resume(
     session: Session, /, run_id: str, seats: tuple[str, ...], as_json: bool, **fields: Any
 ) -> None:
     """Ask again only what failed or did not finish."""
-    from consensus.sequels import Resume
+    from consensus.engine.sequels import Resume
 
     with refusing_invalid("The request"):
         request = Resume(seats=list(seats) or None, **fields)
@@ -44,7 +44,7 @@ def resume(
 @pass_session
 def argue(session: Session, /, run_id: str, as_json: bool, **fields: Any) -> None:
     """Add a round in which the seats read each other's reasons."""
-    from consensus.sequels import Argue
+    from consensus.engine.sequels import Argue
 
     with refusing_invalid("The request"):
         request = Argue(**fields)
@@ -63,7 +63,7 @@ def wording(
 ) -> None:
     """Put the opposite question to the same seats."""
     from consensus.cli.terminal import follow
-    from consensus.sequels import CheckWording
+    from consensus.engine.sequels import CheckWording
     from consensus.text import printable
 
     with refusing_invalid("The request"):
@@ -87,7 +87,7 @@ def wording(
 @pass_session
 def recount(session: Session, /, run_id: str, as_json: bool, **fields: Any) -> None:
     """Count a run's ballots under other weights. Calls nothing, and changes nothing."""
-    from consensus.sequels import Recount
+    from consensus.engine.sequels import Recount
 
     with refusing_invalid("The request"):
         request = Recount(**fields)
@@ -105,7 +105,7 @@ def recount(session: Session, /, run_id: str, as_json: bool, **fields: Any) -> N
 @pass_session
 def pick(session: Session, run_id: str, letter: str, as_json: bool) -> None:
     """Choose among a desk's unnamed answers, and see who wrote them."""
-    from consensus.sequels import Pick
+    from consensus.engine.sequels import Pick
 
     session.engine.resume(run_id, Pick(seat=letter))
     session.attend(run_id, as_json=as_json)
@@ -126,7 +126,7 @@ def ground(
     if bool(claim and claim.strip()) == bool(run_id):
         raise Refusal("Give either a claim or --run.")
     if run_id:
-        from consensus.sequels import Ground
+        from consensus.engine.sequels import Ground
 
         session.engine.resume(run_id, Ground(online_checks=online))
         session.attend(run_id, as_json=as_json)

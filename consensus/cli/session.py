@@ -49,8 +49,8 @@ class Session:
 
     def _offer_pick(self, record: "Record") -> "Record":
         from consensus.cli.terminal import follow, print_result
-        from consensus.sequels import Pick
-        from consensus.veil import letter_of
+        from consensus.engine.sequels import Pick
+        from consensus.engine.veil import letter_of
 
         letters = [letter_of(seat.id) for seat in record.seats if seat.status == "done"]
         chosen = click.prompt("Your pick", type=click.Choice(letters, False), err=True)

@@ -10,7 +10,7 @@ from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal
 
 if TYPE_CHECKING:
-    from consensus.doctor import Checkup
+    from consensus.setup.doctor import Checkup
 
 
 @click.command()
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 @pass_session
 def doctor(session: Session, accept: bool) -> None:
     """Check each key, and look for retired models. Costs nothing."""
-    from consensus import doctor as checks
-    from consensus import reachable, seating
+    from consensus import reachable
+    from consensus.engine import seating
+    from consensus.setup import doctor as checks
     from consensus.text import listed
 
     settings = session.engine.settings()
@@ -106,7 +107,7 @@ def add(session: Session, source: str) -> None:
 @pass_session
 def list_models(session: Session) -> None:
     """List the embedded and Ollama models that are ready."""
-    from consensus.local_setup import ollama
+    from consensus.setup.local_setup import ollama
     from llm_providers.local.library import installed
 
     settings = session.engine.settings()
@@ -117,7 +118,7 @@ def list_models(session: Session) -> None:
 
 
 def offer_download(session: Session, *, agreed: bool = False) -> bool:
-    from consensus.local_setup import missing
+    from consensus.setup.local_setup import missing
     from consensus.text import listed
 
     needed = missing(session.engine.settings())

@@ -9,10 +9,10 @@ from rich.padding import Padding
 from rich.text import Text
 from rich.tree import Tree
 
-from consensus.briefing import Draft
 from consensus.cli import deliberation
 from consensus.cli.drawing import LOOKS, grounded, line, marked
 from consensus.engine import Engine
+from consensus.engine.briefing import Draft
 from consensus.modes import record_of
 from consensus.runs.record import Record, SeatRecord
 from consensus.runs.watch import watch

@@ -6,7 +6,7 @@ from statistics import fmean
 from consensus.council import Sitting
 from consensus.evaluation.trials import Trial
 from consensus.fame.leaderboard import Rate
-from consensus.runs.events import Data
+from consensus.schema import Data
 
 
 class Comparison(Data):

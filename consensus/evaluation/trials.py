@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from consensus import prompts, reachable, seating
+from consensus import prompts, reachable
 from consensus.asking import Job
 from consensus.council import Ask, Seat, Seated
-from consensus.engine import Engine
+from consensus.engine import Engine, seating
 from consensus.evaluation.grading import evened, is_right
 from consensus.fame.kinds import kind_of
 from consensus.modes.stages.answers import mask_for
 from consensus.reading.ranking import Ranking, read_ranking
 from consensus.refusal import Refusal
-from consensus.runs.events import Data
 from consensus.runs.record import Record
-from consensus.sheets import Sheet
+from consensus.schema import Data
+from consensus.uploads.sheets import Sheet
 
 Outcome = Literal["win", "tie", "loss"]
 _FINAL_LINE = "\n\nEnd your answer with ANSWER: and the result alone."

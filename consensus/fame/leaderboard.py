@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from consensus import reachable, seating
+from consensus import reachable
 from consensus.council import Kind
 from consensus.counting.intervals import wilson
+from consensus.engine import seating
 from consensus.runs.database import Database
-from consensus.runs.events import Data
 from consensus.runs.tables import scores
+from consensus.schema import Data
 from consensus.settings import Settings
 from consensus.text import counted
 

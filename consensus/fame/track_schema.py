@@ -1,7 +1,7 @@
 """The track record, as the API gives it."""
 
 from consensus.fame.leaderboard import Rate
-from consensus.runs.events import Data
+from consensus.schema import Data
 
 
 class Accuracy(Data):

@@ -8,8 +8,8 @@ from consensus.counting.earned import FEWEST_OUTCOMES, Cast, Votes
 from consensus.fame.outcomes import Case, fit_on
 from consensus.reading.ballot import Choice
 from consensus.refusal import Refusal, refusing_invalid
-from consensus.sheets import as_text, json_lines, truth_of
 from consensus.text import decode
+from consensus.uploads.sheets import as_text, json_lines, truth_of
 
 
 def _in_capitals(vote: Any) -> Any:

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, computed_field
 
-from consensus.council import Mode, Name, Pack, Schema, Seat
+from consensus.council import Mode, Name, Pack, Seat
 from consensus.library.files import load
 from consensus.library.members import Member
 from consensus.library.personas import Personas
 from consensus.refusal import Refusal
 from consensus.runs.database import Database
 from consensus.runs.shelf import Shelf
+from consensus.schema import Schema
 from consensus.text import listed
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]{1,60})\}\}")

@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from consensus import prompts
-from consensus.council import ModelName, Name, Schema
+from consensus.council import ModelName, Name
+from consensus.schema import Schema
 
 Lines = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]],

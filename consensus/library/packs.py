@@ -9,7 +9,7 @@ import yaml
 from consensus.council import Pack
 from consensus.library import Library, built_in_councils
 from consensus.refusal import Refusal
-from consensus.runs.events import Data
+from consensus.schema import Data
 from consensus.text import counted, dollars
 
 

@@ -4,8 +4,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from consensus.council import Name, Role, Schema
+from consensus.council import Name, Role
 from consensus.refusal import Refusal, refusing_invalid
+from consensus.schema import Schema
 from consensus.text import decode, listed, printable, slug
 
 _BUILT_IN = Path(__file__).parent.with_name("data") / "personas"

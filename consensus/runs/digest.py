@@ -1,8 +1,9 @@
 """A run in brief, for other programs: the result first, then the dissent and the failures."""
 
 from consensus.counting.vote import Verdict
-from consensus.runs.events import Data, Status
+from consensus.runs.events import Status
 from consensus.runs.record import Record
+from consensus.schema import Data
 
 
 class Digest(Data):

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter
+from pydantic import Field, PositiveInt, TypeAdapter
 
 from consensus.council import Document, Kind, Sitting
 from consensus.counting.vote import Stance, Verdict
@@ -13,6 +13,7 @@ from consensus.reading.ballot import Ballot
 from consensus.reading.claims import Checks, Claims
 from consensus.reading.ranking import Ranking
 from consensus.reading.report import Report
+from consensus.schema import Data
 from llm_providers.errors import ErrorKind
 
 Status = Literal["running", "finished", "cancelled", "interrupted", "failed"]
@@ -20,14 +21,6 @@ Reading = Annotated[
     Ballot | Answer | Ranking | Report | Claims | Checks, Field(discriminator="kind")
 ]
 Time = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
-
-
-class Data(BaseModel):
-    """Stored data ignores fields that it does not know, so that they can be added freely."""
-
-    model_config = ConfigDict(
-        allow_inf_nan=False, defer_build=True, json_schema_serialization_defaults_required=True
-    )
 
 
 class Failure(Data):

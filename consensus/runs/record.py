@@ -5,15 +5,16 @@ from typing import Any, Literal, Self
 from pydantic import computed_field
 
 from consensus import court
-from consensus.council import Kind, Mode, Name, Schema
+from consensus.council import Kind, Mode, Name
 from consensus.counting.divergence import Standing
 from consensus.counting.vote import Stance, Verdict
 from consensus.grounding.finding import Finding
 from consensus.reading.ballot import Choice
 from consensus.reading.claims import Extracted
 from consensus.reading.quotes import Quote
-from consensus.runs.events import Brief, ClaimChecked, Data, Failure, Link, Output, Status, Time
+from consensus.runs.events import Brief, ClaimChecked, Failure, Link, Output, Status, Time
 from consensus.runs.state import Call, CallStatus
+from consensus.schema import Data, Schema
 from consensus.text import ordinal
 
 FORMAT = "consensus-run/1"

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from consensus.refusal import Refusal
 from consensus.runs.database import ConnectionLost, Database
-from consensus.runs.events import Data
 from consensus.runs.log import Entry
 from consensus.runs.record import Marks
 from consensus.runs.state import RunState
 from consensus.runs.tables import events, runs, scores
+from consensus.schema import Data
 
 Row = dict[str, Any]
 CHANNEL = "consensus_runs"

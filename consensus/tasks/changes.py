@@ -5,8 +5,8 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
-from consensus.runs.events import Data
 from consensus.runs.record import Record
+from consensus.schema import Data
 from consensus.text import counted
 
 _SAME_WORDING = 0.6  # models reword everything; below this share of words, they say something else

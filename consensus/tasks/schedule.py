@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim
 from pydantic import AfterValidator, BeforeValidator, Field, computed_field, model_validator
 
-from consensus.council import AnyCase, Schema
+from consensus.council import AnyCase
+from consensus.schema import Schema
 from consensus.text import counted, listed
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]

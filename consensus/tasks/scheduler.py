@@ -9,12 +9,12 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import Field, StringConstraints
 
-from consensus.council import Ask, Budget, Name, Schema
+from consensus.council import Ask, Budget, Name
 from consensus.engine import Engine, new_id
 from consensus.refusal import Refusal
-from consensus.runs.events import Data
 from consensus.runs.shelf import Shelf
 from consensus.runs.tables import runs, scores
+from consensus.schema import Data, Schema
 from consensus.tasks import changes
 from consensus.tasks.schedule import Schedule
 from consensus.text import dollars

@@ -14,7 +14,7 @@ from procrastinate.jobs import Status
 from consensus.batches import runner
 from consensus.batches.batch import Batches
 from consensus.engine import Engine
-from consensus.execution import QUEUE, WORKER
+from consensus.engine.execution import QUEUE, WORKER
 from consensus.refusal import Refusal
 from consensus.tasks.scheduler import Scheduler
 from consensus.team.membership import Team

@@ -7,10 +7,10 @@ from flask import Response
 from consensus.batches import results, runner
 from consensus.batches.batch import Batches, Progress
 from consensus.council import Ask
-from consensus.runs.events import Data
-from consensus.sequels import Sequel
-from consensus.sheets import read_sheet
+from consensus.engine.sequels import Sequel
+from consensus.schema import Data
 from consensus.text import slug
+from consensus.uploads.sheets import read_sheet
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
 
 api = Api("batches", __name__, url_prefix="/api")

@@ -12,8 +12,8 @@ from consensus.council import Ask, Document
 from consensus.engine import Engine
 from consensus.refusal import Refusal
 from consensus.runs.digest import Digest
-from consensus.runs.events import Data
 from consensus.runs.record import Record
+from consensus.schema import Data
 from consensus.web import streams
 from consensus.web.exchange import Api, engine
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from consensus.engine import Engine
 from consensus.refusal import Refusal, refusing_invalid
-from consensus.runs.events import Data
+from consensus.schema import Data
 
 View = TypeVar("View", bound=Callable[..., Any])
 

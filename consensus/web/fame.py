@@ -3,7 +3,7 @@
 from consensus.council import Kind
 from consensus.fame.leaderboard import Contest, Leaderboard, Suggestion, leaderboard, suggest
 from consensus.fame.track_schema import TrackRecord
-from consensus.runs.events import Data
+from consensus.schema import Data
 from consensus.web.exchange import Api, engine
 
 api = Api("fame", __name__, url_prefix="/api")

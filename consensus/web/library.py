@@ -4,14 +4,15 @@ from typing import Literal
 
 from flask import Response
 
-from consensus import office, reachable
-from consensus.council import Pack, Schema
+from consensus import reachable
+from consensus.council import Pack
 from consensus.library import SavedPrompt, archetypes, packs
 from consensus.library.files import read_pack
 from consensus.library.members import Member
 from consensus.library.personas import Persona, Wording
-from consensus.runs.events import Data
+from consensus.schema import Data, Schema
 from consensus.text import slug
+from consensus.web import office
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
 
 api = Api("library", __name__, url_prefix="/api")

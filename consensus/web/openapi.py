@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from consensus.council import Pack
-from consensus.runs.events import Data
 from consensus.runs.record import Record
+from consensus.schema import Data
 from consensus.web.exchange import Api, Signature
 
 api = Api("openapi", __name__, url_prefix="/api")

@@ -6,14 +6,14 @@ from flask import Response
 from pydantic import Field
 
 from consensus.council import Ask, Document, Kind
-from consensus.documents import read_document
-from consensus.preview import Preview, preview
-from consensus.runs.events import Data
+from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
 from consensus.runs.record import Earned, Marks, Record
 from consensus.runs.report import to_markdown
 from consensus.runs.store import Listed
-from consensus.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
+from consensus.schema import Data
+from consensus.uploads.documents import read_document
 from consensus.web.exchange import Api, Named, Upload, engine
+from consensus.web.preview import Preview, preview
 
 api = Api("runs", __name__, url_prefix="/api")
 _LONGEST_PAGE = 200

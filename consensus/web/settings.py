@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from consensus import doctor, local_setup, preferences, reachable
-from consensus.council import ModelName, Schema
+from consensus import reachable
+from consensus.council import ModelName
 from consensus.refusal import Refusal
+from consensus.schema import Schema
+from consensus.setup import doctor, local_setup, preferences
 from consensus.web.exchange import Api, engine
 
 api = Api("settings", __name__, url_prefix="/api")

@@ -1,6 +1,6 @@
 """The API for scheduled tasks."""
 
-from consensus.runs.events import Data
+from consensus.schema import Data
 from consensus.tasks.scheduler import Plan, Scheduler, TaskView
 from consensus.web.exchange import Api, Named, engine
 

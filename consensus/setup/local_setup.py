@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from consensus import court
 from consensus.refusal import Refusal
-from consensus.runs.events import Data
+from consensus.schema import Data
 from consensus.settings import Settings
 from llm_providers import wire
 from llm_providers.errors import ProviderError

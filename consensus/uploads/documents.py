@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from consensus.council import Document
-from consensus.docx_text import docx_blocks
-from consensus.pdf_text import pdf_pages
 from consensus.refusal import MOST_CHARACTERS, Refusal, check_file_size
 from consensus.text import decode
+from consensus.uploads.docx_text import docx_blocks
+from consensus.uploads.pdf_text import pdf_pages
 
 _MOST_UNPACKED_BYTES = 100_000_000
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from consensus.notation import marked
 from consensus.refusal import Refusal
 from consensus.text import listed
+from consensus.uploads.notation import marked
 
 
 def pdf_pages(name: str, data: bytes) -> Iterator[str]:

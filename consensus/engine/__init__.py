@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from consensus import briefing, veil
 from consensus.asking import Asker
 from consensus.council import Ask
-from consensus.execution import HEARTBEAT_S, Executor
+from consensus.engine import briefing, veil
+from consensus.engine.execution import HEARTBEAT_S, Executor
 from consensus.fame.leaderboard import leaderboard
 from consensus.grounding.finding import Finding
 from consensus.library import Library

@@ -1,23 +1,23 @@
 """A file of questions: CSV, TSV, XLSX, JSON Lines or one a line."""
 
-import csv
 import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
 from pydantic import BaseModel
 
-from consensus.documents import OLD_OFFICE, check_unpacked_size
-from consensus.refusal import MOST_CHARACTERS, MOST_ROWS, Refusal, check_file_size
+from consensus.refusal import MOST_ROWS, Refusal, check_file_size
 from consensus.text import decode
-from consensus.xlsx_cells import Line, Uncalculated, xlsx_pages
+from consensus.uploads.delimited import delimited
+from consensus.uploads.documents import OLD_OFFICE, check_unpacked_size
+from consensus.uploads.xlsx_cells import Line, Uncalculated, xlsx_pages
 
 QUESTION = ("question", "prompt", "claim", "statement", "text")
-_SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 30
 _MOST_COLUMNS = 500
 _MOST_CELLS = 5_000_000
@@ -81,7 +81,8 @@ def read_sheet(name: str, data: bytes) -> Sheet:
     if suffix in (".csv", ".tsv") or any(
         len(row) > 1 and _is_header(row) for row in (first, *tabbed)
     ):
-        return _table(name, _delimited(name, text)) or _headless(name, _delimited(name, text))
+        rows = partial(delimited, name, text, _is_header)
+        return _table(name, rows()) or _headless(name, rows())
     lines = ((number, [line]) for number, line in enumerate(io.StringIO(text), 1))
     return _headless(name, islice(_filled(lines), _is_header(first), None))
 
@@ -202,53 +203,6 @@ def _check_size(name: str, rows: int, columns: int) -> None:
     for (noun, most), size in zip(limits.items(), (rows, columns, rows * columns), strict=True):
         if size > most:
             raise Refusal(f"{name} has more than {most:,} {noun}, which is the limit.", 413)
-
-
-def _delimited(name: str, text: str) -> Iterator[Line]:
-    separator, lone = _layout("".join(islice(io.StringIO(text[:20_000]), 2 * _HEADER_WITHIN)))
-    csv.field_size_limit(MOST_CHARACTERS)
-    lines = io.StringIO(_quoted(text, separator, lone=lone))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, cells
-    except csv.Error as error:
-        raise Refusal(
-            f"{name}, line {reader.line_num}, can't be read ({error}). Check its double quotes."
-        ) from None
-
-
-def _layout(top: str) -> tuple[str, bool]:
-    """The separator, and whether the header has just one column."""
-    splits = (
-        (mark, list(filter(str.strip, line.split(mark))))
-        for line in top.split("\n")
-        for mark in _SEPARATORS
-    )
-    headers = [(mark, cells) for mark, cells in splits if _is_header(cells)]
-    if wide := [(cells[1].startswith(" "), mark) for mark, cells in headers if len(cells) > 1]:
-        return min(wide, key=lambda found: found[0])[1], False  # "Questions, May" may be a title
-    import clevercsv
-
-    dialect = clevercsv.Detector().detect(top, delimiters=list(_SEPARATORS))
-    return (dialect and dialect.delimiter) or "\0", bool(headers)
-
-
-def _quoted(text: str, separator: str, *, lone: bool) -> str:
-    """Quotes the cells that people type bare: `"Hamlet" is a play`, and a lone column's `A, B`."""
-    mark = re.escape(separator)
-    prose = rf"|{mark}(?= +\S)|(?<=\d),(?=\d)" if lone else ""
-    cell = (
-        rf' *+(?P<whole>"(?:[^"]++|"")*+") *+(?={mark}{"(?! )" * lone}|\n|\Z)'
-        rf'|(?: *+"[^"\n]*+"|[^{mark}\n])(?:[^{mark}\n]{prose})*+'
-    )
-
-    def mended(found: re.Match[str]) -> str:
-        if found[0].lstrip().startswith('"') and found[0].count('"') % 2:
-            return found[0]  # left open, which the reader reports
-        return found["whole"] or '"' + found[0].lstrip(" ").replace('"', '""') + '"'
-
-    return re.sub(cell, mended, text) if lone or '"' in text else text
 
 
 def _objects(name: str, text: str) -> Sheet:

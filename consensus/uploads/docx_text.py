@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from consensus.docx_lists import Lists, Styles, child, value
-from consensus.notation import bracketed, marked, written
+from consensus.uploads.docx_lists import Lists, Styles, child, value
+from consensus.uploads.notation import bracketed, marked, written
 
 _NOTES = ("footnote", "endnote", "comment")
 _PARTS = ("header", "footer", "footnotes", "endnotes", "comments", "diagramData")

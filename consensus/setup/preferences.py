@@ -3,11 +3,12 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from consensus import court, reachable, seating
+from consensus import court, reachable
 from consensus.council import Seat
+from consensus.engine import seating
 from consensus.refusal import Refusal, refusing_invalid
-from consensus.runs.events import Data
 from consensus.runs.record import Rank
+from consensus.schema import Data
 from consensus.settings import PAGE, Saved, SavedRoute, Settings
 from llm_providers.contract import Endpoint
 from llm_providers.routes import ROUTES, TERMS_DATE

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
-from consensus.briefing import check_budget, seats_of
-from consensus.council import Ask, Budget, Mode, ProviderName, Schema, Weight
+from consensus.council import Ask, Budget, Mode, ProviderName, Weight
+from consensus.engine.briefing import check_budget, seats_of
+from consensus.engine.veil import letter_of
 from consensus.estimate import Planned, estimate
 from consensus.modes import record_of, vote
 from consensus.modes.stages import grounding
@@ -15,9 +16,9 @@ from consensus.runs.describe import describe
 from consensus.runs.events import RunResumed
 from consensus.runs.record import Record
 from consensus.runs.state import RunState
+from consensus.schema import Schema
 from consensus.settings import Settings
 from consensus.text import listed
-from consensus.veil import letter_of
 
 
 class Sequel(Schema):

@@ -10,9 +10,9 @@ from consensus.library.members import Member
 from consensus.modes import record_of
 from consensus.reading.answer import without_envelope
 from consensus.refusal import Refusal
-from consensus.runs.events import Data
 from consensus.runs.record import Record
 from consensus.runs.tables import runs, scores
+from consensus.schema import Data
 
 _LINE = 200
 _MOST_RUNNING = 20

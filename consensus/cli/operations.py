@@ -1,4 +1,4 @@
-"""Commands for teams and for other programs."""
+"""Commands for running it as a service: workers, backups and MCP."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from consensus.refusal import Refusal
 @pass_session
 def worker(session: Session, runs: int) -> None:
     """Run what web processes have queued in PostgreSQL."""
-    from consensus.execution import WORKER
+    from consensus.engine.execution import WORKER
 
     session.role = WORKER
     if session.engine.team is None:
@@ -35,7 +35,7 @@ def worker(session: Session, runs: int) -> None:
 @pass_session
 def backup(session: Session, file: Path) -> None:
     """Copy the whole store into one new file. Keys and settings are not in it."""
-    from consensus.backup import back_up
+    from consensus.setup.backup import back_up
     from consensus.text import counted
 
     click.echo(f"Saved {counted(back_up(session.engine, file), 'run')} in {file}.")
@@ -46,7 +46,7 @@ def backup(session: Session, file: Path) -> None:
 @pass_session
 def restore(session: Session, file: Path) -> None:
     """Add a backup to this store. Nothing is overwritten."""
-    from consensus import backup
+    from consensus.setup import backup
     from consensus.text import counted
 
     click.echo(f"Added {counted(backup.restore(session.engine, file), 'run')}.")

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 from consensus import court, reachable
-from consensus.runs.events import Data, Failure
+from consensus.runs.events import Failure
+from consensus.schema import Data
 from consensus.settings import Saved, Settings
 from llm_providers import wire
 from llm_providers.contract import Endpoint, ModelInfo

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from consensus import reachable, seating
+from consensus import reachable
 from consensus.council import CHAIR, Council, Seat, Seated, Sitting
+from consensus.engine import seating
 from consensus.estimate import Planned, price, too_small
 from consensus.refusal import Refusal
 from consensus.settings import Settings

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import chain, cycle, zip_longest
 
-from consensus import economy, seating
 from consensus.council import Ask, Council, Mode, Seat, Seated
+from consensus.engine import economy, seating
 from consensus.estimate import Planned, estimate, too_small
 from consensus.fame.kinds import kind_of
 from consensus.library import Library, default_council

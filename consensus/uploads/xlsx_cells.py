@@ -9,8 +9,8 @@ from itertools import islice
 from operator import is_not
 from typing import Any
 
-from consensus.notation import marked
 from consensus.refusal import Refusal
+from consensus.uploads.notation import marked
 
 Line = tuple[int, list[Any]]
 _LAST_ROW = 1_048_576

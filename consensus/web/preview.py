@@ -1,12 +1,14 @@
 """What the page shows before a run: who would sit, at what cost, and what stands in the way."""
 
-from consensus import court, seating
-from consensus.briefing import Draft
+from consensus import court
 from consensus.council import Council, Seat
+from consensus.engine import seating
+from consensus.engine.briefing import Draft
 from consensus.modes import record_of
-from consensus.runs.events import Data, RunStarted
+from consensus.runs.events import RunStarted
 from consensus.runs.record import Rank, Record
 from consensus.runs.state import RunState
+from consensus.schema import Data
 from consensus.settings import Settings
 
 

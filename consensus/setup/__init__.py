@@ -1,0 +1,1 @@
+"""Getting ready and staying so: preferences, the doctor, local models and backups."""

@@ -1,0 +1,1 @@
+"""Users' files: documents as text, and spreadsheets as questions."""
