@@ -4,7 +4,8 @@ import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from threading import Timer
+from threading import Thread
+from typing import Any
 
 from waitress.server import create_server
 
@@ -12,9 +13,6 @@ from consensus.engine import Engine
 from consensus.refusal import MOST_FILE_BYTES, Refusal
 from consensus.tasks.scheduler import Scheduler
 from consensus.web import create_app, guard
-from consensus.web.streams import MOST_STREAMS
-
-_FIRST_THREADS = 32
 
 
 def serve(engine: Engine, root: Path, host: str, port: int, ready: Callable[[str], None]) -> None:
@@ -27,7 +25,7 @@ def serve(engine: Engine, root: Path, host: str, port: int, ready: Callable[[str
             create_app(engine, root),
             host=host,
             port=port,
-            threads=_FIRST_THREADS,
+            threads=0,
             connection_limit=400
             if sys.platform == "win32"
             else 1000,  # Windows selects 512 at most
@@ -40,10 +38,7 @@ def serve(engine: Engine, root: Path, host: str, port: int, ready: Callable[[str
         )
     except (OSError, ValueError) as error:
         raise Refusal(f"Can't listen on {host}:{port} ({error}). Try another --port.") from None
-    # On Ctrl+C, waitress would wait five seconds for threads that are holding streams.
-    server.task_dispatcher.shutdown = lambda *_, **__: True  # type: ignore[method-assign]
-    # Starting hundreds of threads takes a tenth of a second, and the first page comes first.
-    Timer(0.2, server.task_dispatcher.set_thread_count, [MOST_STREAMS + 40]).start()
+    server.task_dispatcher.add_task = _serve_on_a_new_thread  # type: ignore[method-assign]
     shown = (
         "localhost" if host in ("127.0.0.1", "0.0.0.0") else f"[{host}]" if ":" in host else host
     )
@@ -53,3 +48,9 @@ def serve(engine: Engine, root: Path, host: str, port: int, ready: Callable[[str
     Scheduler(engine).start()
     with contextlib.suppress(KeyboardInterrupt):
         server.run()
+
+
+def _serve_on_a_new_thread(task: Any) -> None:
+    """A pool with room for every stream is slow to start and to stop, and each of its idle threads
+    keeps a cache of freed memory."""
+    Thread(target=task.service, name="request", daemon=True).start()

@@ -17,7 +17,7 @@ from consensus.runs.watch import Change, watch
 from consensus.web.exchange import Api, engine
 
 MEDIA = "text/event-stream"
-MOST_STREAMS = 520  # the server's other threads stay free for ordinary requests
+MOST_STREAMS = 520  # the server's other connections stay free for ordinary requests
 HEARTBEAT = ": heartbeat\n\n"
 _WORDS = {"__all__": {"text", "thinking"}}
 _SENT_APART: dict[str, Any] = {
