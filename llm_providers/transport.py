@@ -16,7 +16,7 @@ from llm_providers.errors import ProviderError, from_body, from_response
 _CONNECT_S = 10.0
 _FULL_READ = 16_384  # after this much, more is likely to be waiting
 _LARGEST_EVENT = 8_000_000
-_CROWD, _PAUSE_EACH_S, _LONGEST_PAUSE_S = 100, 0.0025, 0.5
+_CROWD, _PAUSE_EACH_S, _LONGEST_PAUSE_S = 128, 0.002, 1.0
 _thread = threading.local()
 _open_lines: set["Line"] = set()
 

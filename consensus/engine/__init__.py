@@ -67,14 +67,14 @@ class Engine(Executor):
             picks = {e.model: e.picks for e in leaderboard(self.database, brief.kind).leaderboard}
             brief.wins = {m: (int(p.wins), p.contests) for m, p in picks.items() if p.contests}
         state, first = begin(run_id or new_id(), brief, time.time())
-        with self._claiming:
+        with self._claim(state.id):
             self.store.create(state, [first], self.presence.id, marks or Marks(), series)
             self._dispatch(self._log(state, [first]))
         return state.id
 
     def resume(self, run_id: str, request: Callable[[RunState, Settings], RunResumed]) -> None:
         """Runs an ended run again from the top. Calls that finished are answered from its log."""
-        with self._claiming:
+        with self._claim(run_id):
             if self.is_running(run_id):
                 raise Refusal("This run is still going. Wait for it, or stop it.", 409)
             resumed = request(self._fold(run_id), self.settings())

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from consensus.asking import Asker, Stopped
 from consensus.fame.scores import scores_of
@@ -42,7 +43,8 @@ class Executor:
         self.delegates = bool(self.team and role)
         self.closing = False
         self._live: dict[str, Asker] = {}
-        self._claiming = threading.RLock()  # a run is ours in the store and in _live, or in neither
+        self._claims = WeakValueDictionary[str, contextlib.AbstractContextManager[object]]()
+        self._claims_lock = threading.Lock()
         self._closed = threading.Event()
         threading.Thread(target=self._obey_stop_requests, daemon=True).start()
 
@@ -60,7 +62,7 @@ class Executor:
             return True
         if owner != self.presence.id and self.presence.is_alive(owner):
             return True
-        with self._claiming:
+        with self._claim(run_id):
             if run_id in self._live:
                 return True
             if self.team and owner.startswith(WORKER):
@@ -71,7 +73,7 @@ class Executor:
 
     def take(self, run_id: str) -> None:
         """A worker runs a queued run to its end, from wherever its log has got to."""
-        with self._claiming:
+        with self._claim(run_id):
             if not self.store.claim(run_id, self.presence.id, from_owner=QUEUE):
                 return
             log = self._reopen(run_id)
@@ -84,7 +86,7 @@ class Executor:
             asker.stop("cancelled")
         elif self.is_running(run_id):
             self.store.request_stop(run_id)
-            with self._claiming:
+            with self._claim(run_id):
                 self._end_for(QUEUE, run_id, "cancelled")
         _wait_until(lambda: not self.is_running(run_id))
 
@@ -97,6 +99,11 @@ class Executor:
         self._closed.set()
         self.presence.leave()
         self.database.close()
+
+    def _claim(self, run_id: str) -> contextlib.AbstractContextManager[object]:
+        """A lock, so that a run is ours both in the store and in `_live`, or in neither."""
+        with self._claims_lock:
+            return self._claims.setdefault(run_id, threading.RLock())
 
     def _entries(self, run_id: str, after: int) -> Iterator[list[Entry]]:
         quiet_since = time.monotonic()
@@ -116,7 +123,7 @@ class Executor:
                 wait_for_news()
 
     def _dispatch(self, log: RunLog) -> None:
-        """The run is ours in the store, and the caller holds `_claiming`."""
+        """The run is ours in the store, and the caller holds its `_claim`."""
         if self.delegates:
             self._enqueue(log.state.id, self.presence.id)
         elif not self.closing:
@@ -155,7 +162,7 @@ class Executor:
         except Refusal as refusal:
             _logger.error("Run %s could not be stored. %s", log.state.id, refusal.message)
         finally:
-            with self._claiming:
+            with self._claim(log.state.id):
                 if self._live.get(log.state.id) is asker:
                     del self._live[log.state.id]
             log.close()

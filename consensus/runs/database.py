@@ -86,6 +86,8 @@ class Database:
             connect_args={"timeout": _BUSY_S},
             max_overflow=-1,
         )
+        # Row by row, sqlite3 would give up the GIL for each, and every other writer would wait.
+        self._engine.dialect.use_insertmanyvalues_wo_returning = True
         sa.event.listen(self._engine, "connect", _configure)
         try:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
