@@ -1,8 +1,10 @@
 """Which models the user's keys and servers reach, and why one can't be asked."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from consensus import court
+from consensus.council import Seat, Seated
 from consensus.refusal import Refusal
 from consensus.settings import Settings
 from consensus.text import listed
@@ -10,8 +12,13 @@ from llm_providers import wire
 from llm_providers.contract import Endpoint
 from llm_providers.errors import ProviderError
 from llm_providers.local import library
+from llm_providers.routes import maker
 
 FEWEST_BUILT_IN = 3
+NO_SEAT = (
+    "No model is ready. Add an API key in Settings or .env, start Ollama, "
+    "or download the small local models with `consensus local setup`."
+)
 _DISCOVERY_S = 1.5
 
 
@@ -30,6 +37,22 @@ def locate(model: str, settings: Settings) -> tuple[Endpoint, str]:
             "A seat can't name a file. Run `consensus local add FILE`, then use its name."
         )
     return settings.endpoints[route], model_id
+
+
+def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = False) -> list[Seated]:
+    found, seen = [], Counter[str]()
+    for named in seats:
+        endpoint, model_id = locate(named.model or "", settings)
+        model = f"{endpoint.route.name}:{model_id}"
+        seen[model] += 1
+        fields = {
+            "id": model if seen[model] == 1 else f"{model}#{seen[model]}",
+            "model": model,
+            "provider": named.provider or maker(endpoint.route, model_id).lstrip("~"),
+            "searches": research and wire.can_search(endpoint.route, model_id),
+        }
+        found.append(Seated(**named.model_dump(include=set(Seat.model_fields)) | fields))
+    return found
 
 
 def obstacle(model: str, settings: Settings) -> ProviderError | None:

@@ -9,9 +9,7 @@ import click
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request, read_question
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import (
-    Refusal,
-)
+from consensus.refusal import Refusal
 
 if TYPE_CHECKING:
     from consensus.council import Ask

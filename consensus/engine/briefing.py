@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import chain, cycle, zip_longest
 
+from consensus import reachable
 from consensus.council import Ask, Council, Mode, Seat, Seated
 from consensus.engine import economy, seating
 from consensus.estimate import Planned, estimate, too_small
@@ -41,7 +42,7 @@ def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None
     texts = [ask.question, *(d.text for d in documents), *(e.question + e.result for e in thread)]
     _check_size(texts)
     if council.chair and not ask.chair and ask.providers is not None:
-        (chair,) = seating.as_seated([Seat(model=council.chair)], settings)
+        (chair,) = reachable.as_seated([Seat(model=council.chair)], settings)
         council.chair = council.chair if chair.provider in ask.providers else None
     could_sit = seating.candidates(council, settings)
     brief = Brief(

@@ -17,7 +17,7 @@ def fitted(
 ) -> Council:
     """Steps the dearest seat down, one model at a time, keeping providers apart while it can."""
     pinned = {seat.model for seat in council.seats or ()}
-    ready = seating.as_seated([Seat(model=m) for m in reachable.ready_models(settings)], settings)
+    ready = reachable.as_seated([Seat(model=m) for m in reachable.ready_models(settings)], settings)
     ready = [seated for seated in ready if seating.is_wanted(seated, council)]
 
     def cost(place: Seated, model: Seated) -> float:

@@ -5,17 +5,11 @@ from collections.abc import Sequence
 
 from consensus.council import CHAIR, Council, Options, Seat, Seated, Sitting
 from consensus.modes import MODES
-from consensus.reachable import FEWEST_BUILT_IN, built_in_models, locate, obstacle
+from consensus.reachable import FEWEST_BUILT_IN, NO_SEAT, as_seated, built_in_models, obstacle
 from consensus.refusal import Refusal
 from consensus.settings import Settings
 from consensus.text import listed
-from llm_providers import wire
-from llm_providers.routes import ROUTES, maker
-
-NO_SEAT = (
-    "No model is ready. Add an API key in Settings or .env, start Ollama, "
-    "or download the small local models with `consensus local setup`."
-)
+from llm_providers.routes import ROUTES
 
 
 def candidates(council: Council, settings: Settings) -> list[Seated]:
@@ -47,22 +41,6 @@ def seat(could_sit: Sequence[Seated], council: Council, settings: Settings) -> S
 def is_wanted(seated: Seated, council: Council) -> bool:
     kept = council.providers is None or seated.provider in council.providers
     return kept and not {seated.provider, seated.id} & set(council.without)
-
-
-def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = False) -> list[Seated]:
-    found, seen = [], Counter[str]()
-    for named in seats:
-        endpoint, model_id = locate(named.model or "", settings)
-        model = f"{endpoint.route.name}:{model_id}"
-        seen[model] += 1
-        fields = {
-            "id": model if seen[model] == 1 else f"{model}#{seen[model]}",
-            "model": model,
-            "provider": named.provider or maker(endpoint.route, model_id).lstrip("~"),
-            "searches": research and wire.can_search(endpoint.route, model_id),
-        }
-        found.append(Seated(**named.model_dump(include=set(Seat.model_fields)) | fields))
-    return found
 
 
 def _with_models(

@@ -7,7 +7,7 @@ from typing import Literal
 from consensus import prompts, reachable
 from consensus.asking import Job
 from consensus.council import Ask, Seat, Seated
-from consensus.engine import Engine, seating
+from consensus.engine import Engine
 from consensus.evaluation.grading import evened, is_right
 from consensus.fame.kinds import kind_of
 from consensus.modes.stages.answers import mask_for
@@ -82,7 +82,7 @@ class Evaluation:
 
     def _as_seated(self, models: list[str]) -> list[Seated]:
         seats = [Seat(model=model) for model in dict.fromkeys(models)]
-        return seating.as_seated(seats, self._engine.settings())
+        return reachable.as_seated(seats, self._engine.settings())
 
     def _hold(self, **fields: object) -> Record:
         ask = self._ask.model_copy(update=fields)

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from consensus import reachable
 from consensus.council import Kind
 from consensus.counting.intervals import wilson
-from consensus.engine import seating
 from consensus.runs.database import Database
 from consensus.runs.tables import scores
 from consensus.schema import Data
@@ -111,7 +110,7 @@ def suggest(board: Leaderboard, settings: Settings) -> Suggestion:
             f" {counted(len(seats) - known, 'seat')} had fewer than {_FEWEST_CONTESTS} contests,"
             " so there is no evidence for them yet."
         )
-    return Suggestion(seats=seats, sentence=sentence if seats else seating.NO_SEAT)
+    return Suggestion(seats=seats, sentence=sentence if seats else reachable.NO_SEAT)
 
 
 def _entrant(model: str, kind: Kind | None, rows: Sequence[Sequence[Any]]) -> Entrant:

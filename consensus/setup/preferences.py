@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from consensus import court, reachable
 from consensus.council import Seat
-from consensus.engine import seating
 from consensus.refusal import Refusal, refusing_invalid
 from consensus.runs.record import Rank
 from consensus.schema import Data
@@ -52,7 +51,7 @@ class View(Data):
 
 def view(settings: Settings) -> View:
     saved, seated = settings.saved, reachable.built_in_models(settings)
-    sitting = seating.as_seated([Seat(model=m) for m in seated], settings)
+    sitting = reachable.as_seated([Seat(model=m) for m in seated], settings)
     own = [saved.replacements.get(model, model) for model in saved.seats or ()]
     providers = [m.provider for m in sitting] or [m.partition(":")[0] for m in court.SEATS]
     return View(

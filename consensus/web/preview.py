@@ -1,6 +1,6 @@
 """What the page shows before a run: who would sit, at what cost, and what stands in the way."""
 
-from consensus import court
+from consensus import court, reachable
 from consensus.council import Council, Seat
 from consensus.engine import seating
 from consensus.engine.briefing import Draft
@@ -30,7 +30,7 @@ class Preview(Data):
 
 def preview(draft: Draft, settings: Settings) -> Preview:
     brief = draft.brief.model_copy(update={"question": "", "documents": [], "thread": []})
-    whole_court = seating.as_seated([Seat(model=m) for m in court.SEATS], settings)
+    whole_court = reachable.as_seated([Seat(model=m) for m in court.SEATS], settings)
     if not draft.candidates:
         brief.council = seating.seat(whole_court, Council(), settings)
     ready = [seated.provider for seated in draft.candidates]
