@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 def doctor(session: Session, accept: bool) -> None:
     """Check each key, and look for retired models. Costs nothing."""
     from consensus import reachable
-    from consensus.engine import seating
     from consensus.setup import doctor as checks
     from consensus.text import listed
 
@@ -49,7 +48,7 @@ def doctor(session: Session, accept: bool) -> None:
     _say(
         f"Seated: {listed(reachable.built_in_models(session.engine.settings()))}."
         if seated
-        else seating.NO_SEAT
+        else reachable.NO_SEAT
     )
     raise click.exceptions.Exit(0 if healthy else 1)
 

@@ -67,7 +67,8 @@ def print_preview(draft: Draft, *, as_json: bool) -> None:
             notes += ["can't search"] * (council.research and not seat.searches)
             title = f"{seat.title}: " if seat.title else ""
             click.echo(printable(f"{title}{seat.model}  ({', '.join(notes)})"))
-        click.echo(estimate.sentence)
+        if estimate.calls:
+            click.echo(estimate.sentence)
     if draft.refusal:
         raise draft.refusal
 

@@ -3,9 +3,7 @@ import { api, follow } from "../lib/api.js";
 import { attempt, redraw } from "../lib/view.js";
 
 /** @import { ApiError } from "../lib/api.js" */
-/** @import { Frame, Hindsight, Listed, RunRecord, Voice } from "../types.js" */
-
-const TAIL = 48;
+/** @import { Frame, Hindsight, Listed, RunRecord } from "../types.js" */
 
 const blank = () => ({
   id: "",
@@ -139,15 +137,4 @@ export function shownRound({ rounds }) {
 /** @param {{stage: string, round: number}} call @param {string} seat */
 export function wordsOf({ stage, round }, seat) {
   return run.words.get([stage, round, seat].join()) ?? { text: "", thinking: "" };
-}
-
-/** The last few words of a seat that is still writing. @param {Voice} voice */
-export function tail(voice) {
-  const { text, thinking } = wordsOf(voice, voice.id);
-  return voice.status === "running"
-    ? (text || thinking)
-        .slice(-TAIL)
-        .replace(/^\S*\s/, "")
-        .replace(/\s+/g, " ")
-    : "";
 }

@@ -57,10 +57,11 @@ export class Tree {
     const glide = Boolean(this.#shape) && !stillness.matches;
     const reshaped = shape !== this.#shape;
     this.#shape = shape;
-    this.svg
-      .attr("height", layout.height)
-      .classed("narrow", layout.narrow)
-      .classed("tall", layout.height > 620);
+    if (reshaped)
+      this.svg
+        .attr("height", layout.height)
+        .classed("narrow", layout.narrow)
+        .classed("tall", layout.height > 620);
 
     /** @param {Nodes} nodes @param {string} name @param {(node: any) => string} value */
     const place = (nodes, name, value) => {
@@ -84,7 +85,8 @@ export class Tree {
           /** @type {{id: string, tone: string, link: Link}[]} */ (data),
           (node) => /** @type {any} */ (node).id,
         )
-        .join("path")
+        .join("path");
+      this.#changed(ribbons, ({ tone, link }) => [tone, link.width])
         .attr(
           "class",
           ({ tone }) =>
@@ -262,10 +264,10 @@ export class Tree {
       });
   }
 
-  /** @param {Nodes} nodes @returns {Nodes} */
-  #changed(nodes) {
+  /** @param {Nodes} nodes @param {(node: any) => unknown} shown @returns {Nodes} */
+  #changed(nodes, shown = (node) => node) {
     return nodes.filter((node, index, elements) => {
-      const now = JSON.stringify(node);
+      const now = JSON.stringify(shown(node));
       const before = this.#drawn.get(elements[index]);
       this.#drawn.set(elements[index], now);
       return now !== before;
