@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -72,6 +73,8 @@ for module in (ask, board, evaluate, batch, sequels, history, library, fame, set
 
 
 def run(root: Path) -> None:
+    gc.set_threshold(20_000)  # importing the SDKs would set off hundreds of collections
+    sys.setswitchinterval(0.02)  # hundreds of threads would each wake to ask for their turn
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

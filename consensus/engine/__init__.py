@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import secrets
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -173,9 +172,8 @@ class Engine(Executor):
             with contextlib.suppress(Refusal):
                 for seat in self.draft(Ask()).brief.council.seats:
                     wire.prepare(self.settings().endpoints[seat.route], seat.model_id)
-            gc.freeze()  # or each full collection would walk all that the SDKs have loaded
-            gc.set_threshold(20_000)
-            sys.setswitchinterval(0.02)  # hundreds of threads would each wake to ask for their turn
+            if not gc.get_freeze_count():
+                gc.freeze()  # or each full collection would walk all that the SDKs have loaded
 
         timer = threading.Timer(_WARM_AFTER_S, load)
         timer.daemon = True
