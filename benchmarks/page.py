@@ -48,6 +48,7 @@ def main() -> None:
     many = (court.SEATS * 6)[:64]
     cases: dict[str, Any] = {
         "12 seats": {},
+        "8 cards": {"seats": many[:8], "mode": "parallel"},
         "64 seats": {"seats": many},
         "64 cards": {"seats": many, "mode": "parallel"},
     }

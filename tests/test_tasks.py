@@ -176,3 +176,10 @@ def test_watch_tells_apart_one_model_on_two_routes(clock, user, only, fake):
         fake.script = script
         task.tick(3600)
     assert [move.seat for move in task.task.change.moved] == [LUNA]
+
+
+def test_a_task_with_no_quorum_names_the_cause(clock, fake):
+    fake.script = votes(rejection())
+    task = clock(schedule={"every": "hours"})
+    task.tick(3600)
+    assert "Invalid API key" in task.task.problem

@@ -12,6 +12,7 @@ from pydantic import Field, StringConstraints
 from consensus.council import Ask, Budget, Name
 from consensus.engine import Engine, new_id
 from consensus.refusal import Refusal
+from consensus.runs.record import Record
 from consensus.runs.shelf import Shelf
 from consensus.runs.tables import runs, scores
 from consensus.schema import Data, Schema
@@ -186,7 +187,7 @@ class Scheduler:
             task.pending, task.last_run = None, run_id
             day, task.paid = int(record.created_at // _DAY_S), _recent(task.paid)
             task.paid[day] = task.paid.get(day, 0) + (record.cost_usd or 0)
-            task.problem = None if seen else record.error or record.caveat or record.sentence
+            task.problem = None if seen else _trouble(record)
             if seen and task.plan.watch:
                 change = task.baseline and changes.between(task.baseline, seen)
                 task.change = change or task.change
@@ -227,6 +228,11 @@ class Scheduler:
             for run_id, vote, seats in connection.execute(cast.group_by("run_id", "vote")):
                 points[run_id].votes[vote] = seats
         return list(points.values())
+
+
+def _trouble(record: Record) -> str:
+    causes = [seat.error.message for seat in record.seats if seat.error]
+    return record.error or " ".join([record.caveat or record.sentence, *causes[:1]])
 
 
 def _recent(paid: dict[int, float]) -> dict[int, float]:

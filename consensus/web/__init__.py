@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from consensus.engine import Engine
@@ -40,6 +40,9 @@ def create_app(engine: Engine, root: Path) -> Flask:
 
 
 def _refused(refusal: Refusal) -> tuple[Response, int]:
+    is_page = not request.path.startswith(("/api/", "/v1/"))
+    if is_page and request.accept_mimetypes.best == "text/html":
+        return Response(render_template("problem.html", message=refusal.message)), refusal.status
     code = {"code": refusal.code} if refusal.code else {}
     return jsonify(error={"message": refusal.message, **code}), refusal.status
 

@@ -5,7 +5,7 @@ from consensus.tasks.scheduler import Scheduler
 from tests.browser.support import ask, choose, fill, press, serious_findings
 from tests.fake import Reply, ballot
 from tests.scripts import claim, claims, deliberating
-from tests.support import HAIKU, LUNA, QUESTION, eventually, votes
+from tests.support import HAIKU, LUNA, QUESTION, eventually, rejection, votes
 
 HOSTILE = (
     '<img src=x onerror="console.log(1)"> [x](javascript:console.log(2)) ![i](http://localhost:1/i)'
@@ -144,3 +144,10 @@ def test_a_batch_earns_a_probability_and_ranks_are_adopted_in_one_click(page, us
     press(page, "Adopt these ranks")
     page.get_by_text("Adopted.").wait_for()
     assert [rank["weight"] for rank in user.get("settings")["ranks"]] == [3, 3]
+
+
+def test_every_key_is_checked_in_one_click(page, fake):
+    fake.list_reply = rejection()
+    page.goto("/settings")
+    press(page, "Check the keys")
+    expect(page.get_by_text("Check failed")).to_have_count(8)

@@ -100,6 +100,8 @@ def _sentence(seats: Sequence[Voice], reviewed: int, reviewers: int) -> str:
 
 def _caveat(state: RunState, seats: Sequence[Voice], chairing: Chairing | None) -> str | None:
     failed = sum(voice.status == "failed" and not voice.late for voice in seats)
+    if failed == len(seats):
+        return None  # there is no part to show
     late = sum(voice.late for voice in seats)
     gaps = [f"{failed} of {counted(len(seats), 'seat')} failed to answer"] * bool(failed)
     gaps += [f"{counted(late, 'answer')} came too late to be weighed"] * bool(late)

@@ -50,7 +50,7 @@ function view() {
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
   return html`${composerView({ ask, showSeats: () => run.record?.status !== "running" && go("/") })}
     <div class="stage ${isUnready() ? "unready" : ""} ${record && record.mode !== "vote" ? "open" : ""}">
-      <section class="card stack board" aria-label="Tree">
+      <section class="card stack board" aria-label="Tree" ?hidden=${!record && run.problem}>
         ${record ? runHeading(record) : run.id ? nothing : idleHeading}
         ${tree.element}
         ${record && record.status !== "running" ? exportsView(record, tree.element) : nothing}

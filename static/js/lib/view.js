@@ -49,6 +49,11 @@ export function problemNotice(problem, remedy = nothing) {
     : nothing;
 }
 
+/** A standing remark, if there is one. @param {string | null | undefined} message @param {"" | "bad"} kind */
+export function notice(message, kind = "") {
+  return message ? html`<p class="notice ${kind}"><span>${withCode(message)}</span></p>` : nothing;
+}
+
 /** A message, with what it has in `backticks` set as code. @param {string} message */
 export function withCode(message) {
   return message

@@ -8,7 +8,7 @@ import { deletion, onSubmit } from "../lib/controls.js";
 import { shortName } from "../lib/format.js";
 import { Section, textField } from "../lib/sheet.js";
 import { sign } from "../lib/signs.js";
-import { attempt, redraw } from "../lib/view.js";
+import { attempt, redraw, withCode } from "../lib/view.js";
 
 /** @import { Entrant, Member, Post } from "../types.js" */
 
@@ -50,7 +50,7 @@ function tile({ member, state, busy, last_line: line }) {
   return html`<button type="button" class="member" data-tone=${tone} aria-pressed=${section.editing?.name === member.name} @click=${open}>
     <span class="row apart"><strong>${member.name}</strong><span class="tag">${busy ? sign(tone) : nothing} ${state}</span></span>
     <span class="muted small">${[member.title !== member.name && member.title, member.model ? shortName(member.model) : "any model"].filter(Boolean).join(" · ")}</span>
-    <span class="last-line small" dir="auto">${line ?? "Has not spoken yet."}</span>
+    <span class="last-line small" dir="auto">${withCode(line ?? "Has not spoken yet.")}</span>
   </button>`;
 }
 

@@ -5,7 +5,7 @@ import { api } from "../lib/api.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
 import { dollars } from "../lib/format.js";
 import { sign } from "../lib/signs.js";
-import { attempt, problemNotice } from "../lib/view.js";
+import { attempt, problemNotice, withCode } from "../lib/view.js";
 import { seatButton } from "./seat.js";
 import { act, reweigh, run } from "./state.js";
 
@@ -44,17 +44,20 @@ export function nextSteps(record) {
     /** @type {string} */ label,
     /** @type {() => unknown} */ accept,
   ) =>
-    html`<p class="notice info"><span>${words}</span><button type="button" @click=${accept}>${label}</button></p>`;
+    html`<p class="notice info"><span>${withCode(words)}</span><button type="button" @click=${accept}>${label}</button></p>`;
   const research = () => act("again", { research: true, without: draft.off });
   const council = () => act("again", { mode: "council", without: draft.off });
   const followUp = () => {
     setMode(record.mode, { follows: { id: record.id, question: record.question.slice(0, 200) } });
     document.getElementById("question")?.focus();
   };
+  const kept = record.calls.some(({ status }) => status === "done")
+    ? "Finished calls are not paid for again."
+    : "";
   const round = record.estimate?.cost_usd
     ? `About ${dollars(record.estimate.cost_usd / record.council.rounds)} or more. `
     : "";
-  return html`${record.status === "finished" ? nothing : offer(`${ENDINGS[record.status]} ${record.error ?? ""} Finished calls are not paid for again.`, "Resume", () => act("resume"))}
+  return html`${record.status === "finished" ? nothing : offer(`${ENDINGS[record.status]} ${record.error ?? ""} ${kept}`, "Resume", () => act("resume"))}
     ${[...record.seats, ...record.failures].some(({ error }) => error?.kind === "budget") ? offer("The budget ran out before every seat was asked.", `Go on, up to ${dollars(budget_usd)}`, () => act("resume", { budget_usd })) : nothing}
     ${offers.has("research") ? offer("Some seats abstained, and current facts may settle it.", "Ask again with research", research) : nothing}
     ${offers.has("council") ? offer("Most seats found this an open question, and not one for a vote.", "Ask the council", council) : nothing}

@@ -3,24 +3,26 @@ import { html, nothing } from "lit-html";
 import { dollars, duration, percent, shortName } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
-import { redraw } from "../lib/view.js";
+import { notice, redraw } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
 import { act, run, wordsOf } from "./state.js";
 
 /** @import { RunRecord, SeatRecord } from "../types.js" */
+
+const MOST_LIVE_MARKDOWN = 8; // more seats than this stream as plain text
 
 /** @param {RunRecord} record */
 export function answerCards(record) {
   return html`<div class="answers">${record.seats.map((seat) => card(record, seat))}</div>`;
 }
 
-/** Plain while it streams, since many seats may be writing at once. @param {SeatRecord} seat */
+/** @param {SeatRecord} seat */
 export function answerText(seat) {
   const { text, thinking } = wordsOf(seat, seat.id);
   const unknowns = seat.unknowns?.length
     ? html`<p class="muted small">It would want to know: ${seat.unknowns.join("; ")}.</p>`
     : nothing;
-  if (seat.status !== "running")
+  if (seat.status !== "running" || (text && (run.record?.seats.length ?? 0) <= MOST_LIVE_MARKDOWN))
     return html`${markdown(
       text
         .split("\n")
@@ -64,7 +66,7 @@ function card(record, seat) {
       <h2>${sign(seatTone(seat))} ${seat.name}</h2>
       <p class="muted small"><span class="tag">${chosen ? "Chosen" : seat.standing}</span> ${[...(record.veiled ? [] : facts), sure].filter(Boolean).join(" · ")}</p>
     </div>
-    ${seat.error ? html`<p class="notice bad">${seat.error.message}</p>` : nothing}
+    ${notice(seat.error?.message, "bad")}
     ${seat.late ? html`<p class="notice">It came too late to be ranked or weighed.</p>` : nothing}
     ${cited ? html`<p class="notice info" dir="auto">“${cited}”</p>` : nothing}
     <div class="words" tabindex="0">${answerText(seat)}</div>

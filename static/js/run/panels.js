@@ -34,9 +34,9 @@ function voicesCard({ seats, verdict, split }, ended) {
   const counts = (/** @type {Voice} */ voice) => voice.vote && voice.vote !== "ABSTAIN";
   const noMajority = split || verdict === "NO_QUORUM";
   const groups = Object.entries({
-    [noMajority ? "Where they stand" : "The dissent"]: seats.filter(
-      (voice) => verdict && counts(voice) && (noMajority || voice.vote !== verdict),
-    ),
+    [noMajority ? "Where they stand" : "The dissent"]: seats
+      .filter((voice) => verdict && counts(voice) && (noMajority || voice.vote !== verdict))
+      .sort((a, b) => String(a.vote).localeCompare(String(b.vote))),
     "Changed their vote": seats.filter((voice) => voice.moved_from),
     Failed: seats.filter((voice) => voice.error),
     Abstained: seats.filter((voice) => voice.vote === "ABSTAIN"),

@@ -3,7 +3,7 @@ import { html, nothing } from "lit-html";
 import { dollars, duration } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
-import { withCode } from "../lib/view.js";
+import { notice, withCode } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
 import { act, nameOf, select, wordsOf } from "./state.js";
 
@@ -30,7 +30,7 @@ export function seatButton(id) {
  * @param {{mendable: boolean, above?: Failure | null}} place */
 export function failureItem(id, who, what, error, { mendable, above }) {
   return html`<li data-tone="failed">
-    <div class="row apart who">
+    <div class="row apart unbroken who">
       <span>${sign("failed")} ${who} <span class="toned">${what}</span></span>
       ${mendable && error.kind !== "budget" ? html`<button type="button" aria-label="Retry ${id}" @click=${() => act("resume", { seats: [id] })}>Retry</button>` : nothing}
     </div>
@@ -97,7 +97,7 @@ function callView(call, titled) {
     ${titled ? html`<h3>${title}${took}</h3>` : nothing}
     ${stage === "review" && !restated ? html`<p class="muted small">In the order of their letters, it read ${call.shown.map(nameOf).join(", ")}.</p>` : nothing}
     ${call.retries.length ? html`<p class="muted small">Retried ${call.retries.length}× after: ${call.retries.at(-1)?.message}</p>` : nothing}
-    ${call.error ? html`<p class="notice bad">${call.error.message}</p>` : nothing}
+    ${notice(call.error?.message, "bad")}
     ${thinking ? html`<details class="muted" ?open=${!text}><summary class="small">Thinking</summary>${markdown(thinking)}</details>` : nothing}
     ${text ? markdown(text) : nothing}
     ${quotes.map(({ text: quote, found }) => html`<p class="small"><span class="tag" data-tone=${found ? "AGREE" : "DISAGREE"}>${found ? "Found in the document" : "Not found in the document"}</span> “${quote}”</p>`)}

@@ -3,6 +3,7 @@ import { html, nothing } from "lit-html";
 import { shortName } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
+import { notice } from "../lib/view.js";
 import { resultTone } from "../tree/picture.js";
 import { answerText } from "./answers.js";
 import { statement } from "./claims.js";
@@ -32,7 +33,7 @@ export function synthesisView(record, round) {
     record.status === "running"
       ? "The answers come together once all are in, so that speed gives nothing away."
       : "Read the answers below, and pick the best. Then you see who wrote them.";
-  return html`${caveat ? html`<p class="notice">${caveat}</p>` : nothing}
+  return html`${notice(caveat)}
     <div class="row apart" data-tone=${tone}>
       <h2>${sign(tone)}${record.headline}</h2>
       ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "PARTIAL" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
@@ -42,7 +43,7 @@ export function synthesisView(record, round) {
     ${chosen ? answerText(chosen) : chairText(record)}
     ${gate && !gate.open ? contested(record) : nothing}
     ${gate ? html`<p class="weak-points">${gate.sentence}</p>` : nothing}
-    ${record.claims_note && !record.claims.length ? html`<p class="notice">${record.claims_note}</p>` : nothing}
+    ${record.claims.length ? nothing : notice(record.claims_note)}
     <p class="muted small">${record.sentence} ${record.ranking_note}</p>
     ${smallPrint(record)}`;
 }
@@ -62,16 +63,20 @@ function chairText({ chairing, synthesis, caveat }) {
 }
 
 /** @param {RunRecord} record */
-export function failuresCard({ failures, status, synthesis }) {
+export function failuresCard({ failures, status, synthesis, council, veiled }) {
   if (!failures.length) return nothing;
   // A stand-in has done the chair's work, so there is nothing left to ask it.
   const mendable = (/** @type {string} */ stage) =>
     status !== "running" && !(stage === "chair" && synthesis);
+  const who = (/** @type {string} */ id) => {
+    const seat = [...council.seats, council.chair].find((each) => each?.id === id);
+    return seat?.title && !veiled ? `${seat.title} (${shortName(seat.model)})` : nameOf(id);
+  };
   return html`<section class="card stack"><h3>Failed</h3>
     <ul class="plain voices">${failures.map(({ seat, stage, error }, index) =>
       failureItem(
         seat,
-        nameOf(seat),
+        who(seat),
         `${FAILED_TO[stage] ?? "Failed"} (${error.kind.replace("_", " ")})`,
         error,
         { mendable: mendable(stage), above: failures[index - 1]?.error },

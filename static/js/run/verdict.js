@@ -2,6 +2,7 @@
 import { html, nothing } from "lit-html";
 import { duration } from "../lib/format.js";
 import { sign, toneOf } from "../lib/signs.js";
+import { notice } from "../lib/view.js";
 import { resultTone, shares } from "../tree/picture.js";
 import { run } from "./state.js";
 
@@ -34,7 +35,7 @@ export function verdictView(record, round) {
 
 /** @param {RunRecord} record */
 export function smallPrint(record) {
-  return html`${record.warning ? html`<p class="notice">${record.warning}</p>` : nothing}
+  return html`${notice(record.warning)}
     ${record.status === "running" ? nothing : html`<p class="muted small">${record.cost_sentence} ${timeTaken(record)}</p>`}`;
 }
 
@@ -63,5 +64,5 @@ function timeTaken({ calls }) {
     busy += Math.max(0, end - Math.max(start, until));
     until = Math.max(until, end);
   }
-  return busy ? `Time: ${duration(busy)}.` : "";
+  return busy >= 0.05 ? `Time: ${duration(busy)}.` : "";
 }

@@ -1,7 +1,7 @@
 /** The settings page. Every change is saved as it is made. */
 import { html, nothing } from "lit-html";
 import { checkbox, inputOf, onSubmit } from "../lib/controls.js";
-import { attempt, mount, problemNotice } from "../lib/view.js";
+import { attempt, mount, notice, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "./local.js";
 import { routesCard } from "./routes.js";
 import { check, page, problemIn, save, send } from "./state.js";
@@ -63,7 +63,7 @@ function lineUp({ seats, own_seats, routes }) {
       <datalist id="models">${listed.map((model) => html`<option value=${model}></option>`)}</datalist>
       <button>Add</button>
     </form>
-    ${failed.map((message) => html`<p class="notice">${message}</p>`)}
+    ${failed.map((message) => notice(message))}
     ${problemNotice(problemIn("seats"))}
   </section>`;
 }

@@ -2,7 +2,7 @@
 import { html, nothing } from "lit-html";
 import { checkbox, onSubmit } from "../lib/controls.js";
 import { counted } from "../lib/format.js";
-import { problemNotice } from "../lib/view.js";
+import { notice, problemNotice } from "../lib/view.js";
 import { check, page, problemIn, save, send } from "./state.js";
 
 /** @import { RouteView, View } from "../types.js" */
@@ -10,8 +10,12 @@ import { check, page, problemIn, save, send } from "./state.js";
 /** @param {View} settings */
 export function routesCard({ routes, terms_date }) {
   const shown = routes.filter((route) => route.name !== "custom" || route.usable);
+  const keyed = routes.filter((route) => route.key_source);
   return html`<section class="card">
-    <h2>Providers and keys</h2>
+    <div class="row apart">
+      <h2>Providers and keys</h2>
+      ${keyed.length ? html`<button type="button" title="It costs nothing" @click=${() => keyed.map(({ name }) => check(name))}>Check the keys</button>` : nothing}
+    </div>
     <p class="muted small">Keys stay on this computer, in a file that only you can read. Each goes to its own provider alone.</p>
     <div class="list">${shown.map((route) => routeView(route, terms_date))}${addRoute()}</div>
   </section>`;
@@ -46,7 +50,7 @@ function routeView(route, date) {
     typeof checkup === "object" &&
     key_source &&
     (checkup.error ? ["Check failed", "DISAGREE"] : ["Works", "AGREE"]);
-  const [tag, tone] = checked || unchecked;
+  const [tag, tone] = checkup === "checking" ? ["Checking…", "waiting"] : checked || unchecked;
   return html`<details class="route">
     <summary><span>${label}</span><span class="tag" data-tone=${tone}>${tag}</span></summary>
     <form class="stack" @submit=${submit}>
@@ -83,7 +87,7 @@ function checkupView(name) {
     send(name, "POST", "settings/replace", change).then(() => check(name));
   return html`${problemNotice(checkup.error)}
     ${checkup.error ? nothing : html`<p class="small toned" data-tone="AGREE" role="status">It works, and lists ${counted(checkup.models.length, "model")}.</p>`}
-    ${checkup.note ? html`<p class="notice">${checkup.note}</p>` : nothing}
+    ${notice(checkup.note)}
     ${checkup.retired.map(
       ({
         model,

@@ -5,7 +5,7 @@ import { catalogue } from "../lib/catalogue.js";
 import { checkbox, deletion, fileButton, menu, onSubmit } from "../lib/controls.js";
 import { capitalised, counted, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { attempt } from "../lib/view.js";
+import { attempt, notice } from "../lib/view.js";
 
 /** @import { Progress } from "../types.js" */
 
@@ -65,7 +65,7 @@ function batchView(batch) {
       <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
     </div>
     ${status === "ready" ? html`<p>${batch.estimate}.</p>` : html`<progress aria-label="Progress of ${name}" max=${rows} value=${done}></progress><p class="small">${batch.sentence} ${batch.judged ? html`<a href="/fame#track">The track record</a>` : nothing}</p>`}
-    ${batch.problem ? html`<p class="notice">${batch.problem}</p>` : nothing}
+    ${notice(batch.problem)}
     ${status !== "running" && (done < rows || batch.verdicts.NO_QUORUM) ? startForm(batch) : nothing}
   </article>`;
 }

@@ -4,6 +4,7 @@ import { api } from "../lib/api.js";
 import { deletion } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
+import { notice } from "../lib/view.js";
 import { BLANK, planForm } from "./form.js";
 
 /** @import { Change, Plan, Point, TaskView } from "../types.js" */
@@ -74,7 +75,7 @@ function taskView({
       <p class="last-line" dir="auto">${plan.question.slice(0, 300)}</p>
       <p class="muted small">${facts.filter(Boolean).join(" · ")}${newest ? html` · <a href="/runs/${newest}">Latest run</a>` : nothing}</p>
     </div>
-    ${problem ? html`<p class="notice bad">${problem}</p>` : nothing}
+    ${notice(problem, "bad")}
     ${chart(points)}
     ${change ? changeView(change) : plan.watch && points.length > 1 ? html`<p class="muted small">No real change so far.</p>` : nothing}
   </article>`;
@@ -97,7 +98,7 @@ function chart(points) {
     });
     return svg`<a href="/runs/${run}" aria-label=${label}><title>${label}</title>${parts}</a>`;
   });
-  return html`<svg class="timeline" viewBox="0 0 640 44" preserveAspectRatio="none" role="group" aria-label="The vote over time">${bars}</svg>`;
+  return html`<div class="stack tight"><h3>The vote, run by run</h3><svg class="timeline" viewBox="0 0 640 44" preserveAspectRatio="none" role="group" aria-label="The vote over time">${bars}</svg></div>`;
 }
 
 /** @param {Change} change */
