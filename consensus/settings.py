@@ -2,7 +2,6 @@
 
 import io
 import os
-import tempfile
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import platformdirs
 from dotenv import dotenv_values
 from pydantic import AfterValidator, Field, PositiveInt, StringConstraints, TypeAdapter
 
-from consensus import court
+from consensus import court, saving
 from consensus.council import ModelName, ProviderName, Weight
 from consensus.refusal import MOST_SEATS, Refusal, refusing_invalid
 from consensus.schema import Schema
@@ -136,14 +135,9 @@ class Settings:
         return bool(key and address and address.layer not in (ENVIRONMENT, key.layer))
 
     def save(self, change: Callable[[Saved], Saved]) -> None:
-        """Writes the file whole and readable by its owner alone, as mkstemp creates it."""
         with _saving:
-            saved = change(self._read_saved())
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            handle, draft = tempfile.mkstemp(dir=self.home)
-            with os.fdopen(handle, "w", encoding="utf-8") as stream:
-                stream.write(saved.model_dump_json(indent=2, exclude_defaults=True))
-            Path(draft).replace(self._file)
+            text = change(self._read_saved()).model_dump_json(indent=2, exclude_defaults=True)
+            saving.save(self._file, [text], private=True)
 
     def _endpoint(self, route: Route) -> Endpoint:
         key, saved = self.key(route), self._saved_route(route)

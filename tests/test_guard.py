@@ -92,6 +92,6 @@ def test_wrong_guesses_are_slowed(guarded):
 
 
 def test_a_browser_gets_a_page_for_a_wrong_address_and_a_program_gets_json(user):
-    page = user.client.get("/<b>", headers={"Accept": "text/html"})
+    page = user.client.get("/<b>", headers={"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"})
     assert (page.status_code, page.mimetype) == (404, "text/html") and "&lt;b&gt;" in page.text
     assert "/nowhere" in user.client.get("/nowhere").json["error"]["message"]

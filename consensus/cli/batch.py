@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus import saving
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
@@ -93,12 +94,8 @@ def _save(batches: "Batches", batch: "Batch", out: Path) -> None:
     from consensus.batches import results
 
     write = results.as_csv if out.suffix.lower() == ".csv" else results.as_json_lines
-    try:
-        with out.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-            stream.writelines(write(batches, batch))
-    except OSError as error:
-        fix = "The votes are kept: run it again with another --out."
-        raise Refusal(f"{out} can't be written: {error.strerror}. {fix}", 500) from None
+    advice = "The votes are kept: run it again with another --out."
+    saving.save(out, write(batches, batch), advice=advice)
 
 
 COMMANDS = [batch]

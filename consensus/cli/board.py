@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus import saving
 from consensus.cli import session as shared
 from consensus.cli.ask import hold
 from consensus.cli.inputs import build_request, read_question
@@ -96,12 +97,8 @@ def _save(record: "Record") -> None:
     file = Path("outputs", f"{stamp}-{slug(record.question) or 'idea'}.md")
     if file.exists():
         file = file.with_stem(f"{file.stem}-{record.id}")
-    try:
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(to_markdown(record), "utf-8")
-    except OSError as error:
-        fix = f"The run is kept: `consensus show {record.id} --markdown` prints it."
-        raise Refusal(f"{file} could not be saved: {error.strerror}. {fix}", 500) from None
+    advice = f"The run is kept: `consensus show {record.id} --markdown` prints it."
+    saving.save(file, [to_markdown(record)], advice=advice)
     click.echo(f"Saved {file}", err=True)
 
 

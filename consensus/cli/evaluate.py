@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus import saving
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
@@ -58,11 +59,11 @@ def evaluate(
         return
     out = out or Path("outputs", f"{datetime.now():%Y%m%d-%H%M%S}-eval.json")
     report = Report(council=evaluation.council, referee=judge, summary=[], trials=[])
-    _write(out, report.model_dump_json())  # before anything is paid for
+    saving.save(out, [report.model_dump_json()])  # before anything is paid for
     for trial in evaluation.trials():
         report.trials.append(trial)
         report.summary = summarise(report.trials)
-        _write(out, report.model_dump_json(indent=2))
+        saving.save(out, [report.model_dump_json(indent=2), "\n"])
         click.echo(f"{len(report.trials)} of {len(sheet.rows)} done", err=True)
         for attempt in (trial.council, *trial.alone):
             if attempt.error:
@@ -71,14 +72,6 @@ def evaluate(
     click.echo(f"Every answer is in {out}")
     if len(report.trials) < len(sheet.rows):
         raise Refusal("The budget ran out before the last prompt. Raise --budget.", 500)
-
-
-def _write(file: Path, text: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text + "\n", "utf-8")
-    except OSError as error:
-        raise Refusal(f"{file} can't be written: {error.strerror}. Choose another --out.") from None
 
 
 def _print(rows: "list[Comparison]") -> None:

@@ -113,7 +113,12 @@ class Executor:
                     while (batch := asker.log.wait_after(after, HEARTBEAT_S)) is not None:
                         after += len(batch)
                         yield batch
-                running = self.is_running(run_id)
+                try:
+                    running = self.is_running(run_id)
+                except Refusal:
+                    if asker:  # its last event has already said why the store failed
+                        return
+                    raise
                 batch = self.store.entries(run_id, after)
                 if batch or time.monotonic() > quiet_since + HEARTBEAT_S:
                     after, quiet_since = after + len(batch), time.monotonic()

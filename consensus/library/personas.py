@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from consensus import saving
 from consensus.council import Name, Role
 from consensus.refusal import Refusal, refusing_invalid
 from consensus.schema import Schema
@@ -47,9 +48,8 @@ class Personas:
     def save(self, name: str, wording: Wording) -> Persona:
         if not slug(name) or not wording.role.strip():
             raise Refusal("A persona needs a name with a letter or digit in it, and a role.")
-        self.folder.mkdir(parents=True, exist_ok=True)
         file = next(iter(_files(self.folder, name)), self.folder / f"{slug(name)}.md")
-        file.write_text(f"# {wording.title}\n\n{wording.role.strip()}\n", "utf-8", "replace")
+        saving.save(file, [f"# {wording.title}\n\n{wording.role.strip()}\n"], private=True)
         return _read(file)
 
     def delete(self, name: str) -> None:

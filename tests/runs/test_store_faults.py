@@ -1,5 +1,6 @@
 """A store that fails says why and destroys nothing, and what a release stored still opens."""
 
+import errno
 import json
 import shutil
 import sqlite3
@@ -9,7 +10,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
+from consensus import saving
 from consensus.engine import Engine
+from consensus.refusal import Refusal
 from consensus.runs import database
 from consensus.settings import Settings
 from consensus.web import create_app
@@ -106,3 +109,24 @@ def test_what_a_release_stored_opens_whole(release, environ, tmp_path, command):
         assert all(library[shelf] for shelf in ("members", "prompts", "own_packs"))
         assert user.get("tasks")["tasks"] and user.get("batches")["batches"][0]["done"]
     assert "already here" in command("packs", "import", release / "pack.yaml").stdout
+
+
+def test_a_stream_ends_cleanly_when_the_store_takes_no_more(user, fake, impose):
+    fake.script = votes(Reply(hold=(hold := threading.Event())))
+    with user.client.get(f"/api/runs/{user.start(seats=[HAIKU])}/events") as stream:
+        chunks = iter(stream.response)
+        next(chunk for chunk in chunks if b"call.text" in chunk)
+        impose("query_only = ON")
+        hold.set()
+        assert b"writable" in list(chunks)[-1]
+
+
+def test_a_file_that_cannot_be_saved_whole_stays_as_it_was(tmp_path):
+    def until_the_disk_is_full():
+        yield "new"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    saving.save(file := tmp_path / "kept.md", ["old"])
+    with pytest.raises(Refusal, match="No space"):
+        saving.save(file, until_the_disk_is_full())
+    assert file.read_text() == "old" and list(tmp_path.iterdir()) == [file]

@@ -36,7 +36,7 @@ export function trackView() {
     <div class="row apart"><h2>Track record</h2>
       ${groups.length > 1 ? menu("Questions", { "": "All outcomes", ...Object.fromEntries(groups) }, track.group, loadTrack, { unlabelled: true }) : nothing}
     </div>
-    <p>${record?.sentence ?? "Working it out…"}</p>
+    <p>${record?.sentence ?? (track.problem ? "" : "Working it out…")}</p>
     ${problemNotice(track.problem)}
     ${
       record?.models.length
