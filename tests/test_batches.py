@@ -245,3 +245,13 @@ def test_new_ranks_or_a_corrected_truth_do_not_make_a_batch_pay_again(
         (tmp_path / "q.csv").write_text(f"question,truth\nIs it?,{truth}")
         result = command("batch", "q.csv")
     assert len(fake.calls) == 12 and "1 right, 0 wrong" in result.stdout
+
+
+@pytest.mark.parametrize(("other", "split"), [("DISAGREE", True), ("PARTIAL", False)])
+def test_the_results_say_which_kind_of_partial_a_row_is(command, fake, tmp_path, other, split):
+    fake.script = votes(other, mistral="AGREE" if split else "PARTIAL")
+    (tmp_path / "one.txt").write_text("Is it?")
+    seats = ["--seat=mistral:one", "--seat=cohere:other"]
+    command("batch", "one.txt", *seats, "--out=out.jsonl")
+    row = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (row["verdict"], row["split"]) == ("PARTIAL", split)

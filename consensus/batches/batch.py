@@ -40,7 +40,7 @@ class Batch(Data):
 
     @property
     def series(self) -> str:
-        return f"batch:{self.id}"
+        return series_of(self.id)
 
     def run_id(self, row: int) -> str:
         return f"{self.id}-{row + 1}"
@@ -155,6 +155,10 @@ class Batches:
             connection.execute(runs.delete().where(runs.c.series == batch.series))
         self.shelf.delete(batch_id)
         self.sheets.delete(batch_id)
+
+
+def series_of(batch_id: str) -> str:
+    return f"batch:{batch_id}"
 
 
 def marks_of(sheet: Sheet) -> list[Marks]:

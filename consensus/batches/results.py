@@ -42,10 +42,12 @@ def _inert(cell: Any) -> str:
 def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
     sheet = batches.sheets.get(batch.id)
     seats = _distinct([seat.model or "" for seat in batch.council.seats or ()])
-    yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats])
+    yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats, "split"])
     for start in range(0, batch.rows, _AT_A_TIME):
         ids = [batch.run_id(row) for row in range(start, min(batch.rows, start + _AT_A_TIME))]
-        summaries = sa.select(runs.c.id, runs.c.verdict, runs.c.status, runs.c.cost_usd)
+        summaries = sa.select(
+            runs.c.id, runs.c.verdict, runs.c.split, runs.c.status, runs.c.cost_usd
+        )
         ballots = sa.select(scores.c.run_id, scores.c.seat, scores.c.vote, scores.c.status)
         with batches.engine.database.reading() as connection:
             held = {r.id: r for r in connection.execute(summaries.where(runs.c.id.in_(ids)))}
@@ -54,7 +56,8 @@ def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
         for cells, run_id in zip(sheet.rows[start : start + _AT_A_TIME], ids, strict=True):
             run = held.get(run_id)
             ours = [run.verdict or run.status, run.cost_usd, run_id] if run else [None] * 3
-            yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats)]
+            split = run.split if run and run.verdict == "PARTIAL" else None
+            yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats), split]
 
 
 def _distinct(names: list[str]) -> list[str]:

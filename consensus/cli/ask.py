@@ -72,6 +72,8 @@ def hold(
     if preview:
         terminal.print_preview(session.engine.draft(request), as_json=as_json)
         return
+    if sys.stderr.isatty() and not (draft := session.engine.draft(request)).refusal:
+        click.secho(draft.brief.estimate and draft.brief.estimate.sentence, err=True, dim=True)
     try:
         run_id = session.engine.start(request)
     except Refusal as refusal:

@@ -72,6 +72,7 @@ def fame(session: Session, kind: Any) -> None:
             ["", "Right (95%)", "Of"],
             ([a.name, share(a.right), str(a.right.contests)] for a in rows),
         )
+        click.echo("A tie or PARTIAL is half right.")
 
 
 @click.command()

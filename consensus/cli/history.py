@@ -65,6 +65,7 @@ def import_run(session: Session, file: Path, as_json: bool) -> None:
 def delete(session: Session, run_id: str) -> None:
     """Delete a run for good."""
     session.engine.delete(run_id)
+    click.echo("Deleted.", err=True)
 
 
 COMMANDS = [history, show, import_run, delete]

@@ -110,10 +110,12 @@ def list_models(session: Session) -> None:
     from llm_providers.local.library import installed
 
     settings = session.engine.settings()
-    for name in installed(settings.endpoints["local"].models_folder):
-        _say(f"local:{name}")
-    for name in ollama(settings).models:
-        _say(f"ollama:{name}")
+    models = [f"local:{name}" for name in installed(settings.endpoints["local"].models_folder)]
+    models += [f"ollama:{name}" for name in ollama(settings).models]
+    if not models:
+        click.echo("None is ready. Start Ollama, or run `consensus local setup`.", err=True)
+    for model in models:
+        _say(model)
 
 
 def offer_download(session: Session, *, agreed: bool = False) -> bool:

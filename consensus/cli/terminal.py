@@ -21,6 +21,7 @@ from consensus.text import dollars, printable
 _TAIL = 60
 _CHAIR_LINES = 8
 _OFFERS = {
+    "ground": "Look the claims up online: consensus ground --run {id} --online",
     "research": "Some seats could not know. Ask again with --research to let them search.",
     "council": "This is an open question. Ask again with --mode council.",
     "pick": "Choose without knowing who wrote them: consensus pick {id} LETTER",
@@ -146,7 +147,7 @@ def _footnotes(record: Record) -> Iterator[Text]:
     if record.warning:
         yield line(record.warning, "yellow")
     for offer in record.offers:
-        if offer in _OFFERS:
+        if offer in _OFFERS and (offer != "ground" or record.grounding):
             yield line(_OFFERS[offer].format(id=record.id), "cyan")
     if record.failures or any(seat.status in ("failed", "cancelled") for seat in record.seats):
         yield line(f"Ask again only what is missing: consensus resume {record.id}", "cyan")

@@ -50,6 +50,8 @@ def check(endpoint: Endpoint, settings: Settings, seated: list[str]) -> Checkup:
         checkup.error = Failure(kind=error.kind, message=error.message)
         return checkup
     checkup.models = sorted(listing)
+    if not listing and endpoint.route.needs_key:
+        return checkup  # a proxy's empty list says nothing about what is retired
     taken = set(seated)
     for model in dict.fromkeys(name for name in seated if name.startswith(f"{route.name}:")):
         # An alias may be listed only under its dated name, or with Ollama's default tag.

@@ -230,7 +230,10 @@ def _workbook(name: str, data: bytes) -> Sheet:
             raise Refusal(f"{name} has questions on several sheets ({titles}). Keep one.")
         filled = [title for title, lines in pages.items() if not tables and any(_filled(lines()))]
         if len(filled) > 1:
-            raise Refusal(f"{name} has several sheets, and no column is headed 'question'.")
+            raise Refusal(
+                f"{name} has several sheets, and no column is headed 'question'. "
+                "Give the column of questions that heading, or 'claim'."
+            )
         return next(iter(tables.values()), None) or _headless(
             name, pages[filled[0]]() if filled else ()
         )

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from pydantic import Field
 
+from consensus.batches.batch import series_of
 from consensus.council import Ask, Document, Kind
 from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
 from consensus.runs.record import Earned, Marks, Record
@@ -28,6 +29,7 @@ class Search(Data):
     limit: int = Field(default=50, ge=0)
     offset: int = Field(default=0, ge=0, lt=10**9)
     follows: str | None = None
+    batch: str | None = None
 
 
 class History(Data):
@@ -68,7 +70,8 @@ def start(body: Ask) -> Named:
 def history(query: Search) -> History:
     """Runs, newest first, 200 at most."""
     paging = {"limit": min(query.limit, _LONGEST_PAGE), "offset": query.offset}
-    return History(runs=engine().history(query.q, follows=query.follows, **paging))
+    series = query.batch and series_of(query.batch)
+    return History(runs=engine().history(query.q, follows=query.follows, series=series, **paging))
 
 
 @api.call("POST /runs/import", 201)

@@ -61,13 +61,13 @@ def test_a_member_is_made_from_an_archetype_and_chatted_with(page, fake):
     press(page, "Save")
     page.locator(".member").click()
     press(page, "Chat with Red pen")
-    for question in ("First question", "Second question"):
+    for question in ("First question", "Second question", "Third question"):
         expect(page.locator("[data-seat]")).to_have_count(1)
         ask(page, question)
         expect(page.locator("h1")).to_have_text(question)
         page.get_by_text("Filed under").wait_for()
-    assert [seen.seat for seen in fake.calls] == [HAIKU] * 2
-    assert all(words in fake.calls[1].prompt for words in ("jargon", "First question"))
+    assert [seen.seat for seen in fake.calls] == [HAIKU] * 3
+    assert all(words in fake.calls[2].prompt for words in ("jargon", "First question"))
     page.goto("/office")
     expect(page.locator(".member")).to_contain_text("SQLite is enough")
 
@@ -151,3 +151,15 @@ def test_every_key_is_checked_in_one_click(page, fake):
     page.goto("/settings")
     press(page, "Check the keys")
     expect(page.get_by_text("Check failed")).to_have_count(8)
+
+
+def test_a_batchs_rows_open_from_its_card(page, user, tmp_path):
+    user.ask("Not in the batch")
+    (file := tmp_path / "rows.txt").write_text("Is it one?\nIs it two?\n")
+    page.goto("/tasks")
+    page.get_by_label("Choose a file").set_input_files(file)
+    press(page, "Start")
+    page.get_by_text("2 of 2 questions done").wait_for()
+    page.get_by_role("link", name="Open the rows").click()
+    expect(page.locator(".title")).to_contain_text(["Is it", "Is it"])
+    expect(page.locator(".title")).to_have_count(2)

@@ -67,7 +67,8 @@ def test_failures_and_abstentions_are_shown_and_never_counted(user, fake):
     fake.script = votes(anthropic=rejection(), gemini=cut_off, openai="ABSTAIN")
     record = user.ask()
     assert record["verdict"] == "NO_QUORUM"
-    assert "6 of 14 did. 6 of 12 seats voted (4 failed, 2 abstained)." in record["sentence"]
+    assert record["sentence"].startswith("Only 6 of the 14 seated weight voted")
+    assert record["sentence"].endswith("6 of 12 seats voted (4 failed, 2 abstained).")
     assert seat_of(record, HAIKU)["error"]["kind"] == "auth"
     gemini = record["seats"][2]
     assert (gemini["vote"], gemini["text"], gemini["error"]["kind"]) == (

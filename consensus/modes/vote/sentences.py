@@ -34,8 +34,8 @@ def verdict_sentence(
     if verdict is None:
         finding = ""
     elif verdict == "NO_QUORUM":
-        turnout = f"{_number(voted_weight(blocs))} of {_number(seated_weight(blocs))}"
-        finding = f"A verdict needs more than half of the seated weight to vote, and {turnout} did."
+        turnout = f"{_number(voted_weight(blocs))} of the {_number(seated_weight(blocs))}"
+        finding = f"Only {turnout} seated weight voted, and a verdict needs more than half."
     elif verdict != "PARTIAL":
         side = "agrees" if verdict == "AGREE" else "disagrees"
         whole = held[verdict] == sum(held.values())

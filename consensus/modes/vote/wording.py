@@ -57,7 +57,12 @@ def result(state: RunState) -> Wording | None:
                     **fields, vote=first.vote, opposite_vote=second.vote, both_ways=both_ways
                 )
             )
-    return Wording(opposite=_opposite(state, number), seats=seats, sentence=_sentence(seats))
+    which = " This compares their first votes, before they argued." * bool(
+        state.last_round("revise")
+    )
+    return Wording(
+        opposite=_opposite(state, number), seats=seats, sentence=_sentence(seats) + which
+    )
 
 
 def _calls(state: RunState, stage: str, number: int) -> list[Call]:

@@ -141,7 +141,7 @@ export async function submit() {
       ...body(),
       ...(shown && { seats, chair: shown.chair?.model }),
     }));
-    const chatting = draft.mode === "parallel" && seats?.length === 1;
+    const chatting = draft.mode === "parallel" && composer.preview?.record.seats.length === 1;
     const follows = chatting && id ? { id, question: draft.question.slice(0, 200) } : null;
     edit({ ...structuredClone(UNSENT), follows });
   });

@@ -9,8 +9,10 @@ import { attempt, mount, problemNotice } from "../lib/view.js";
 /** @import { Listed } from "../types.js" */
 
 const PAGE = 50;
+const query = new URLSearchParams(location.search);
+const batch = query.get("batch") ?? "";
 const state = {
-  search: new URLSearchParams(location.search).get("q") ?? "",
+  search: query.get("q") ?? "",
   /** @type {Listed[] | null} */
   runs: null,
   more: false,
@@ -24,7 +26,7 @@ function load(kept = []) {
   return attempt(state, async () => {
     const { runs } = await api(
       "GET",
-      `runs?q=${encodeURIComponent(search)}&limit=${PAGE}&offset=${kept.length}`,
+      `runs?${new URLSearchParams({ q: search, batch })}&limit=${PAGE}&offset=${kept.length}`,
     );
     if (search === state.search)
       Object.assign(state, { runs: [...kept, ...runs], more: runs.length === PAGE });
@@ -34,11 +36,8 @@ function load(kept = []) {
 /** @param {Event} event */
 function search(event) {
   state.search = inputOf(event).value;
-  history.replaceState(
-    null,
-    "",
-    state.search ? `?q=${encodeURIComponent(state.search)}` : "/history",
-  );
+  query.set("q", state.search);
+  history.replaceState(null, "", `?${query}`);
   load();
 }
 
@@ -86,7 +85,7 @@ function view() {
     ? "No question holds all of those words."
     : html`Nothing yet. <a href="/">Ask the first question.</a>`;
   return html`<div class="stack sheet">
-    <h1>History</h1>
+    <h1>${batch ? "The rows of a batch" : "History"}</h1>
     <div class="row">
       <input class="grow" type="search" aria-label="Search the history" placeholder="Search questions" .value=${state.search} @input=${search}>
       ${fileButton("Import a JSON export", ".json,application/json", importRun)}

@@ -5,7 +5,7 @@ import { api } from "../lib/api.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
 import { dollars } from "../lib/format.js";
 import { sign } from "../lib/signs.js";
-import { attempt, problemNotice, withCode } from "../lib/view.js";
+import { attempt, problemNotice, redraw, withCode } from "../lib/view.js";
 import { seatButton } from "./seat.js";
 import { act, reweigh, run } from "./state.js";
 
@@ -35,13 +35,35 @@ export function runProblem(record) {
   return problemNotice(run.problem, run.problem?.code === "budget" ? raise : nothing);
 }
 
+/** @param {number | null | undefined} usd */
+function price(usd) {
+  return usd ? html`<span class="muted">~${dollars(usd)}</span>` : nothing;
+}
+
+/** @type {Map<string, number | null | undefined>} */
+const councilPrices = new Map();
+/** What a run's models would cost as a council, once the server has said. @param {string} id */
+function councilUsd(id) {
+  if (!councilPrices.has(id)) {
+    councilPrices.set(id, null);
+    api("POST", "estimate", { mode: "council", follows: id }).then(
+      ({ record }) => {
+        councilPrices.set(id, record.estimate?.cost_usd);
+        redraw();
+      },
+      () => {},
+    ); // the offer stands without a price
+  }
+  return councilPrices.get(id);
+}
+
 /** @param {RunRecord} record */
 export function nextSteps(record) {
   const offers = new Set(record.offers);
   const budget_usd = higherBudget(record);
   const offer = (
     /** @type {string} */ words,
-    /** @type {string} */ label,
+    /** @type {unknown} */ label,
     /** @type {() => unknown} */ accept,
   ) =>
     html`<p class="notice info"><span>${withCode(words)}</span><button type="button" @click=${accept}>${label}</button></p>`;
@@ -54,16 +76,14 @@ export function nextSteps(record) {
   const kept = record.calls.some(({ status }) => status === "done")
     ? "Finished calls are not paid for again."
     : "";
-  const round = record.estimate?.cost_usd
-    ? `About ${dollars(record.estimate.cost_usd / record.council.rounds)} or more. `
-    : "";
+  const { cost_usd: whole, research_usd: searching } = record.estimate ?? {};
   return html`${record.status === "finished" ? nothing : offer(`${ENDINGS[record.status]} ${record.error ?? ""} ${kept}`, "Resume", () => act("resume"))}
     ${[...record.seats, ...record.failures].some(({ error }) => error?.kind === "budget") ? offer("The budget ran out before every seat was asked.", `Go on, up to ${dollars(budget_usd)}`, () => act("resume", { budget_usd })) : nothing}
-    ${offers.has("research") ? offer("Some seats abstained, and current facts may settle it.", "Ask again with research", research) : nothing}
-    ${offers.has("council") ? offer("Most seats found this an open question, and not one for a vote.", "Ask the council", council) : nothing}
+    ${offers.has("research") ? offer("Some seats abstained, and current facts may settle it.", html`Ask again with research${price(whole && whole + (searching ?? 0))}`, research) : nothing}
+    ${offers.has("council") ? offer("Most seats found this an open question, and not one for a vote.", html`Ask the council${price(councilUsd(record.id))}`, council) : nothing}
     <div class="row">
       ${record.status === "finished" && record.seats.filter(({ error }) => error).length > 1 ? html`<button type="button" @click=${() => act("resume")}>Retry the failed seats</button>` : nothing}
-      ${offers.has("argue") ? html`<button type="button" title="${round}Each seat reads the others' reasons, and votes again." @click=${() => act("argue")}>Let them argue</button>` : nothing}
+      ${offers.has("argue") ? html`<button type="button" title="Each seat reads the others' reasons, and votes again." @click=${() => act("argue")}>Let them argue${price(whole && whole / record.council.rounds)}</button>` : nothing}
       ${offers.has("wording") && !record.wording ? html`<button type="button" title="Put the opposite question to the same seats" @click=${() => act("wording", { draft: true })}>Check the wording</button>` : nothing}
       ${offers.has("ground") && !record.grounding.length ? html`<button type="button" title="Checks the seats' summaries by calculator, and then offers sources" @click=${() => act("ground")}>Check the facts</button>` : nothing}
       ${record.veiled || record.seats.every(({ error, vote }) => error && !vote) ? nothing : html`<button type="button" @click=${followUp}>Follow up</button>`}

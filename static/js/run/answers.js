@@ -5,6 +5,7 @@ import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
 import { notice, redraw } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
+import { quoteView } from "./seat.js";
 import { act, run, wordsOf } from "./state.js";
 
 /** @import { RunRecord, SeatRecord } from "../types.js" */
@@ -69,6 +70,7 @@ function card(record, seat) {
     ${notice(seat.error?.message, "bad")}
     ${seat.late ? html`<p class="notice">It came too late to be ranked or weighed.</p>` : nothing}
     ${cited ? html`<p class="notice info" dir="auto">“${cited}”</p>` : nothing}
+    ${seat.quotes.filter(({ found }) => !found).map(quoteView)}
     <div class="words" tabindex="0">${answerText(seat)}</div>
     ${pickable ? html`<button type="button" class="primary" @click=${() => act("pick", { seat: seat.id })}>Pick ${seat.name}</button>` : nothing}
   </article>`;

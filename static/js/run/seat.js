@@ -38,6 +38,11 @@ export function failureItem(id, who, what, error, { mendable, above }) {
   </li>`;
 }
 
+/** @param {{text: string, found: boolean}} quote */
+export function quoteView({ text, found }) {
+  return html`<p class="small"><span class="tag" data-tone=${found ? "AGREE" : "DISAGREE"}>${found ? "Found in the document" : "Not found in the document"}</span> “${text}”</p>`;
+}
+
 /** @param {Link[]} links */
 export function sourceList(links) {
   return html`<ol class="sources">
@@ -100,7 +105,7 @@ function callView(call, titled) {
     ${notice(call.error?.message, "bad")}
     ${thinking ? html`<details class="muted" ?open=${!text}><summary class="small">Thinking</summary>${markdown(thinking)}</details>` : nothing}
     ${text ? markdown(text) : nothing}
-    ${quotes.map(({ text: quote, found }) => html`<p class="small"><span class="tag" data-tone=${found ? "AGREE" : "DISAGREE"}>${found ? "Found in the document" : "Not found in the document"}</span> “${quote}”</p>`)}
+    ${quotes.map(quoteView)}
     ${call.citations.length ? sourceList(call.citations) : nothing}
   </section>`;
 }

@@ -7,7 +7,7 @@ import { notice } from "../lib/view.js";
 import { resultTone } from "../tree/picture.js";
 import { answerText } from "./answers.js";
 import { statement } from "./claims.js";
-import { failureItem } from "./seat.js";
+import { failureItem, quoteView } from "./seat.js";
 import { nameOf, wordsOf } from "./state.js";
 import { smallPrint } from "./verdict.js";
 
@@ -35,11 +35,12 @@ export function synthesisView(record, round) {
       : "Read the answers below, and pick the best. Then you see who wrote them.";
   return html`${notice(caveat)}
     <div class="row apart" data-tone=${tone}>
-      <h2>${sign(tone)}${record.headline}</h2>
+      <h2>${sign(tone)}${alone?.status === "done" ? alone.name : record.headline}</h2>
       ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "PARTIAL" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
     </div>
     ${record.veiled ? html`<p>${blind}</p>` : nothing}
     ${judgement ? html`<p>${judgement.sentence}</p>` : nothing}
+    ${alone?.quotes.filter(({ found }) => !found).map(quoteView)}
     ${chosen ? answerText(chosen) : chairText(record)}
     ${gate && !gate.open ? contested(record) : nothing}
     ${gate ? html`<p class="weak-points">${gate.sentence}</p>` : nothing}

@@ -58,7 +58,7 @@ function batchView(batch) {
     <div class="stack tight">
       <div class="row apart"><span><strong>${name}</strong> <span class="tag" data-tone=${TONES[status]}>${capitalised(status)}</span></span>
         <div>
-          ${done ? html`<a class="button" href=${results} download>CSV</a> <a class="button quiet" href="${results}?format=jsonl" download>JSON Lines</a>` : nothing}
+          ${done ? html`<a class="button" href="/history?batch=${id}">Open the rows</a> <a class="button" href=${results} download>CSV</a> <a class="button quiet" href="${results}?format=jsonl" download>JSON Lines</a>` : nothing}
           ${status === "running" ? html`<button type="button" @click=${() => section.send("POST", [id, "pause"])}>Pause</button>` : deletion(name, () => section.send("DELETE", [id]), id)}
         </div>
       </div>

@@ -49,7 +49,9 @@ export function pictureOf(record, round, { idle, saying = () => "" }) {
       note:
         idle === "absent"
           ? "No key"
-          : [blind, misquotes, twoFaced && "votes both ways", words].filter(Boolean).join(" · "),
+          : [blind, misquotes, twoFaced && "same vote on the opposite", words]
+              .filter(Boolean)
+              .join(" · "),
       moved: Boolean(voice.moved_from),
       carried: voice.carried,
     };
