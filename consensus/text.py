@@ -11,9 +11,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def decode(data: bytes, name: str) -> str:
     import chardet
 
-    # Unicode, and what Windows saves. Rarer code pages would be taken for short Western text.
+    # Rarer code pages would be taken for short Western text.
     likely = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-    likely += [f"cp{page}" for page in (*range(1250, 1257), 932, 949)] + ["gb18030", "big5"]
+    likely += [f"cp{page}" for page in (*range(1250, 1257), 932, 949)] + [
+        "gb18030",
+        "big5",
+        "euc-jp",
+    ]
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=likely, prefer_superset=True
     )

@@ -17,6 +17,7 @@ from pypdf.generic import (
 from consensus.refusal import Refusal
 from consensus.text import decode
 from consensus.uploads.documents import read_document
+from consensus.uploads.notation import marked
 
 
 def named(**entries):
@@ -124,6 +125,16 @@ def test_a_blank_page_that_lists_a_picture_but_never_draws_it_is_no_scan():
 def test_a_raised_figure_in_a_pdf_is_a_power():
     raised = "10) Tj ET BT /F 6 Tf 10 3 Td (6) Tj ET BT /F 9 Tf 14 0 Td ( cells"
     assert read_document("a.pdf", pdf(raised)).text == "10^6 cells"
+
+
+def test_a_smaller_cell_beside_a_figure_in_a_pdf_is_no_power():
+    row = "Total 12) Tj ET BT /F 6 Tf 120 3 Td (450"
+    assert read_document("a.pdf", pdf(row)).text == "Total 12 450"
+
+
+def test_a_power_is_kept_apart_from_the_digit_after_it():
+    runs = [("", "1"), ("baseline", "0"), ("superscript", "3"), ("", "5")]
+    assert marked(runs) == "10^3 5"
 
 
 def word(*paragraphs, numbering=""):

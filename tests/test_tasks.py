@@ -166,6 +166,8 @@ def test_deleting_a_tasks_runs_frees_none_of_its_budget(clock, engine):
     spent = task.task.spent_usd
     engine.delete(task.task.last_run)
     assert task.task.spent_usd == spent > 0
+    engine.delete(engine.finish(task.scheduler.run_now("Watch")).id)
+    assert task.task.spent_usd == pytest.approx(2 * spent)
 
 
 def test_watch_tells_apart_one_model_on_two_routes(clock, user, only, fake):

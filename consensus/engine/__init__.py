@@ -20,7 +20,7 @@ from consensus.modes import announce, record_of
 from consensus.modes.stages import grounding
 from consensus.modes.vote.sentences import headline
 from consensus.refusal import Refusal
-from consensus.runs import rebuild
+from consensus.runs import rebuild, spending
 from consensus.runs.events import Brief, RunResumed
 from consensus.runs.log import Entry, RunLog, begin, fold
 from consensus.runs.record import Marks, Record
@@ -142,8 +142,12 @@ class Engine(Executor):
 
     def delete(self, run_id: str) -> None:
         self.cancel(run_id)
+        series = self.store.summary(run_id).series
+        state = self._fold(run_id) if series else None
         if not self.store.delete(run_id):
             raise Refusal("This run is still going in another process. Stop it there first.", 409)
+        if state and state.cost_usd:
+            spending.note_deleted(self.database, series, state.created_at, state.cost_usd)
 
     def import_record(self, data: Any) -> str:
         """Stores an exported run under a new id, so that nothing is ever overwritten."""

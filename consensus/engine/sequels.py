@@ -130,7 +130,7 @@ class Again(Schema):
     """The same question as a new run of the same models, in another mode or with research."""
 
     mode: Mode | None = None
-    research: bool = False
+    research: bool | None = None
     budget_usd: Budget | None = None
     without: list[str] = []
 
@@ -139,7 +139,7 @@ class Again(Schema):
             raise Refusal("Pick an answer first.", 409)
         return Ask(
             **dict(seats_of(record, self.mode or record.mode))
-            | record.council.model_dump(include={"rounds", "thrift"})
+            | record.council.model_dump(include={"rounds", "thrift", "research", "online_checks"})
             | self.model_dump(exclude_none=True),
             question=record.question,
             documents=record.documents,

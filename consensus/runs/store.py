@@ -38,6 +38,7 @@ class Listed(Data):
 
 
 _LISTED = [column for column in runs.c if column.name in Listed.model_fields]
+_SUMMARY = runs.c["status", "owner", "veiled", "marks", "series"]
 
 
 class Store:
@@ -99,7 +100,7 @@ class Store:
                 connection.execute(sa.select(sa.func.pg_notify(CHANNEL, state.id)))
 
     def summary(self, run_id: str) -> Any:
-        query = sa.select(runs.c.status, runs.c.owner, runs.c.veiled, runs.c.marks)
+        query = sa.select(*_SUMMARY)
         with self._database.reading() as connection:
             row = connection.execute(query.where(runs.c.id == run_id)).first()
         if row is None:

@@ -12,16 +12,15 @@ from pydantic import Field, StringConstraints
 from consensus.council import Ask, Budget, Name
 from consensus.engine import Engine, new_id
 from consensus.refusal import Refusal
+from consensus.runs import spending
 from consensus.runs.record import Record
 from consensus.runs.shelf import Shelf
-from consensus.runs.tables import runs, scores
+from consensus.runs.tables import scores
 from consensus.schema import Data, Schema
 from consensus.tasks import changes
 from consensus.tasks.schedule import Schedule
 from consensus.text import dollars
 
-_DAY_S = 86400
-_MONTH_S = 30 * _DAY_S
 _STARTING_S = 60  # a run that is claimed and not stored by then was lost with its process
 _CHARTED = 40
 _TICK_S = 1.0
@@ -59,7 +58,6 @@ class Task(Data):
     problem: str | None = None
     baseline: changes.Snapshot | None = None
     change: changes.Change | None = None
-    paid: dict[int, float] = {}  # by day since 1970, so that deleting runs frees no budget
 
 
 class Point(Data):
@@ -185,8 +183,6 @@ class Scheduler:
             if task.pending != run_id:
                 return None
             task.pending, task.last_run = None, run_id
-            day, task.paid = int(record.created_at // _DAY_S), _recent(task.paid)
-            task.paid[day] = task.paid.get(day, 0) + (record.cost_usd or 0)
             task.problem = None if seen else _trouble(record)
             if seen and task.plan.watch:
                 change = task.baseline and changes.between(task.baseline, seen)
@@ -210,11 +206,7 @@ class Scheduler:
         self.shelf.change(name, lambda task: task.model_copy(update=fields))
 
     def _spent(self, task: Task) -> float:
-        """The runs' own sum also holds what was spent on them since they were looked at."""
-        recent = (runs.c.series == task.series) & (runs.c.created_at > time.time() - _MONTH_S)
-        with self._engine.database.reading() as connection:
-            stored = connection.scalar(sa.select(sa.func.sum(runs.c.cost_usd)).where(recent))
-        return max(stored or 0.0, sum(_recent(task.paid).values()))
+        return spending.last_30_days(self._engine.database, task.series)
 
     def _points(self, task: Task) -> list[Point]:
         rows = self._engine.store.history(series=task.series, limit=_CHARTED)
@@ -233,7 +225,3 @@ class Scheduler:
 def _trouble(record: Record) -> str:
     causes = [seat.error.message for seat in record.seats if seat.error]
     return record.error or " ".join([record.caveat or record.sentence, *causes[:1]])
-
-
-def _recent(paid: dict[int, float]) -> dict[int, float]:
-    return {day: usd for day, usd in paid.items() if day * _DAY_S > time.time() - _MONTH_S}

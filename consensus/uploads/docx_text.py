@@ -145,7 +145,8 @@ class _Reader:
             case "sSup" | "sSub" | "sSubSup":
                 base = part("e")
                 base = base if re.fullmatch(r"\([^()]*\)", base) else bracketed(base)
-                return base + scripts() + " " * (node.getnext() is not None)
+                before = " " * (base[:1].isdigit() and node.getprevious() is not None)
+                return before + base + scripts() + " " * (node.getnext() is not None)
             case "sPre":
                 return f"{scripts()} {part('e')}"
             case "limLow":

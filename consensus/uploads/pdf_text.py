@@ -3,11 +3,31 @@
 import io
 import logging
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from consensus.refusal import Refusal
 from consensus.text import listed
 from consensus.uploads.notation import marked
+
+
+class _Piece(NamedTuple):
+    text: str
+    x: float
+    y: float
+    size: float
+
+    def adjoins(self, last: "_Piece") -> bool:
+        """A table's next cell may be smaller and off the line too, but it stands apart."""
+        return last.x <= self.x <= last.x + last.size * (0.6 * len(last.text) + 0.8)
+
+    def look_on(self, base: "_Piece") -> str | None:
+        if self.size >= 0.8 * base.size:
+            return None
+        rise = (self.y - base.y) / base.size if len(self.text) < 12 else 0
+        return "superscript" if 0.2 < rise < 0.6 else "subscript" if -0.4 < rise < -0.05 else None
+
+
+_NOWHERE = _Piece("", 0, 0, 0)
 
 
 def pdf_pages(name: str, data: bytes) -> Iterator[str]:
@@ -35,24 +55,23 @@ def pdf_pages(name: str, data: bytes) -> Iterator[str]:
 
 def _printed(page: Any) -> str:
     """A PDF has no superscripts: only smaller text, a little off the line of what it follows."""
-    pieces: list[tuple[str, float, float]] = []
+    pieces: list[_Piece] = []
 
     def see(text: str, outer: list[float], inner: list[float], _: Any, size: float) -> None:
         if text.strip():
-            height = inner[4] * outer[1] + inner[5] * outer[3] + outer[5]
-            pieces.append((text.strip(), height, abs(size * inner[3] * outer[3])))
+            x, y = (inner[4] * outer[n] + inner[5] * outer[2 + n] + outer[4 + n] for n in (0, 1))
+            pieces.append(_Piece(text.strip(), x, y, abs(size * inner[3] * outer[3])))
 
     text: str = page.extract_text(visitor_text=see)
-    parts, done, line, full = [], 0, 0.0, 0.0
-    for piece, height, size in pieces:
-        if (start := text.find(piece, done)) < 0 or (gap := text[done:start]).strip():
+    parts: list[tuple[str | None, str]] = []
+    done, base, last = 0, _NOWHERE, _NOWHERE
+    for piece in pieces:
+        if (start := text.find(piece.text, done)) < 0 or (gap := text[done:start]).strip():
             continue
-        rise = (height - line) / full if size < 0.85 * full and len(piece) < 12 else 0
-        look = "superscript" if 0.2 < rise < 0.6 else "subscript" if -0.4 < rise < -0.05 else None
-        parts.append((look, piece if look else gap + piece))
-        done = start + len(piece)
-        if not look:
-            line, full = height, size
+        look = piece.look_on(base) if piece.adjoins(last) else None
+        parts.append((look, piece.text if look else gap + piece.text))
+        done = start + len(piece.text)
+        base, last = base if look else piece, piece
     return marked(parts) + text[done:]
 
 

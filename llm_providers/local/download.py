@@ -62,6 +62,11 @@ def _build(model: str, originals: Path, progress: Progress) -> Path:
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(total=kwargs.get("total"), file=io.StringIO(), mininterval=0.2)
 
+        def update_transfer(self, *args: Any, **kwargs: Any) -> None:
+            """Without these two, the hub adds a second bar, for the bytes on the wire."""
+
+        set_transfer_postfix_str = update_transfer
+
         def display(self, *args: Any, **kwargs: Any) -> None:
             total = recipe.download_bytes if recipe else self.total
             progress("downloading", min(1.0, (done + self.n) / total) if total else 0.0)

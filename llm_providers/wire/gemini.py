@@ -83,7 +83,9 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         if not (reason == "CONTINUATION" and token):
             return
         # A long reply comes in legs, and each is billed as a request of its own.
-        config.continuation_token = urlsafe_b64decode(token)
+        if config.continuation_token == (resumption := urlsafe_b64decode(token)):
+            break
+        config.continuation_token = resumption
     yield Finish("length")
 
 

@@ -47,9 +47,9 @@ def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
         yield Usage(
             input_tokens=usage.get("input_tokens"),
             output_tokens=usage.get("output_tokens"),
-            cached_tokens=cache.get("cached_tokens") or 0,
+            cached_tokens=cache.get("cached_tokens") or cache.get("cache_read_input_tokens") or 0,
             cache_write_tokens=cache.get("cache_write_tokens") or 0,
-            searches=sum(map(_is_search, response.get("output") or ())),
+            searches=sum(map(_is_search, response.get("output") or ())) + _searches(usage),
             cost_usd=own_cost,
         )
     status = response.get("status") or status  # Perplexity has no `response.incomplete` event
@@ -62,6 +62,12 @@ def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
         raise ProviderError("timeout", "The provider's own time limit for thinking ran out")
     else:
         yield Finish("stop" if status == "completed" else "length")
+
+
+def _searches(usage: Json) -> int:
+    """Perplexity counts its own, by the name of the tool."""
+    tools = usage.get("tool_calls_details") or {}
+    return sum(use.get("invocation") or 0 for name, use in tools.items() if "search" in name)
 
 
 def _is_search(item: Json) -> bool:

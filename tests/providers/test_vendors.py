@@ -27,9 +27,9 @@ def test_a_long_gemini_reply_is_continued_and_both_legs_are_billed(fake):
     assert urlsafe_b64decode(fake.calls[1].body["continuationToken"]) == b"leg-2?"
 
 
-def test_a_gemini_reply_that_is_continued_for_ever_is_cut_off(fake):
+def test_a_gemini_reply_that_makes_no_progress_is_cut_off(fake):
     fake.script = lambda seen: Reply("More. ", ending="pause")
-    assert (ask(endpoint(fake, "gemini")).error.kind, len(fake.calls)) == ("truncated", 5)
+    assert (ask(endpoint(fake, "gemini")).error.kind, len(fake.calls)) == ("truncated", 2)
 
 
 def test_geminis_bare_error_after_its_events_keeps_its_cause(fake, monkeypatch):
@@ -73,6 +73,14 @@ def test_a_gateway_call_on_the_users_own_key_costs_more_than_the_fee(fake, upstr
     streams(fake, Chat().chunk({"content": "Hi"}, "stop", usage=usage))
     reply = ask(endpoint(fake, "openrouter"), Request("anthropic/claude-sonnet-5.6", "Hello"))
     assert reply.cost_usd == pytest.approx(cost)
+
+
+def test_perplexitys_searches_and_cache_are_counted_in_its_own_words(fake):
+    usage = {"input_tokens_details": {"cache_read_input_tokens": 7}}
+    usage["tool_calls_details"] = {"search_web": {"invocation": 2}, "fetch_url": {"invocation": 1}}
+    streams(fake, Responses().text("Hi"), typed("response.completed", response={"usage": usage}))
+    counted = ask(endpoint(fake, "perplexity")).usage
+    assert (counted.searches, counted.cached_tokens) == (2, 7)
 
 
 def test_a_gateways_name_for_a_latest_model_has_its_price(fake):

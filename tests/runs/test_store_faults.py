@@ -130,3 +130,9 @@ def test_a_file_that_cannot_be_saved_whole_stays_as_it_was(tmp_path):
     with pytest.raises(Refusal, match="No space"):
         saving.save(file, until_the_disk_is_full())
     assert file.read_text() == "old" and list(tmp_path.iterdir()) == [file]
+
+
+def test_a_saved_file_keeps_its_permissions(tmp_path):
+    (file := tmp_path / "results.csv").touch(mode=0o600)
+    saving.save(file, ["new"])
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o600)
