@@ -2,18 +2,20 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+
+from consensus.schema import Data
 
 Support = Literal["supported", "contradicted", "unsupported", "unchecked"]
 
 
-class Passage(BaseModel, json_schema_serialization_defaults_required=True):
+class Passage(Data):
     source: str
     text: str
     url: str = Field(pattern=r"^https?://")
 
 
-class Finding(BaseModel, json_schema_serialization_defaults_required=True):
+class Finding(Data):
     claim: str
     verdict: Support
     source: str | None = None

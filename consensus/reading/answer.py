@@ -4,11 +4,12 @@ import json
 import re
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from consensus.reading.ballot import read_confidence
 from consensus.reading.lines import plain
 from consensus.reading.quotes import Quote
+from consensus.schema import Data
 
 _FIELD = re.compile(r"(?:[-*#] ?){0,4}(confidence|unknowns|abstains?) ?: ?(.*)", re.IGNORECASE)
 _JSON_TAIL = re.compile(r"(?:```(?:json)?\n)?(\{[^{}]*\})(?:\n```)?\Z")
@@ -16,7 +17,7 @@ _LONGEST_ENVELOPE = 3000
 _ABSTAINS = {"yes": True, "true": True, "no": False, "false": False}
 
 
-class Answer(BaseModel, json_schema_serialization_defaults_required=True):
+class Answer(Data):
     kind: Literal["answer"] = "answer"
     confidence: float | None = Field(default=None, ge=0, le=1)
     unknowns: list[str] | None = None

@@ -6,16 +6,17 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from consensus.reading.lines import own_lines, plain
 from consensus.reading.quotes import Quote
+from consensus.schema import Data
 from llm_providers.think_tags import split_thinking
 
 Choice = Literal["AGREE", "DISAGREE", "PARTIAL", "ABSTAIN"]
 
 
-class Ballot(BaseModel, json_schema_serialization_defaults_required=True):
+class Ballot(Data):
     kind: Literal["ballot"] = "ballot"
     vote: Choice
     confidence: float | None = Field(default=None, ge=0, le=1)

@@ -5,10 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel
-
 from consensus.grounding.finding import Finding, Passage
 from consensus.reading.quotes import Source
+from consensus.schema import Data
 
 _LONGEST_REPLY = 100_000
 _LONGEST_TO_MEND = 20_000  # mending is not linear in the worst case
@@ -20,27 +19,27 @@ _STANCES = {
 _SILENT = ("silent", "none", "absent", "n/a", "")
 
 
-class Position(BaseModel, json_schema_serialization_defaults_required=True):
+class Position(Data):
     seat: str
     stance: Literal["asserts", "denies"]
     sure: bool
     passage: str
 
 
-class Extracted(BaseModel, json_schema_serialization_defaults_required=True):
+class Extracted(Data):
     text: str
     opinion: bool
     positions: list[Position]
     doubted: bool = False  # a position on the other side was discarded
 
 
-class Claims(BaseModel, json_schema_serialization_defaults_required=True):
+class Claims(Data):
     kind: Literal["claims"] = "claims"
     claims: list[Extracted]
     discarded: int = 0  # positions whose passage is not in the answer
 
 
-class Checks(BaseModel, json_schema_serialization_defaults_required=True):
+class Checks(Data):
     kind: Literal["checks"] = "checks"
     findings: list[Finding]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
-from pydantic import BaseModel
+from consensus.schema import Data
 
 _SHORTEST = 15  # letters; anything less is a term in quotation marks, not a passage
 _MOST = 50
@@ -22,7 +22,7 @@ _NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # one stays only between two 
 _FIRST_UNSPACED = "\u0e00"  # Thai
 
 
-class Quote(BaseModel):
+class Quote(Data):
     text: str
     found: bool
 

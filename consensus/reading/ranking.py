@@ -7,9 +7,8 @@ from itertools import islice, product
 from string import ascii_uppercase
 from typing import Literal
 
-from pydantic import BaseModel
-
 from consensus.reading.lines import own_lines, plain
+from consensus.schema import Data
 
 _HEADER = re.compile(
     r"[#*_ ]{0,8}(?:(?:my|the|final|overall|revised|corrected|here is) ){0,3}rankings?(?: is)?"
@@ -31,7 +30,7 @@ _JSON = re.compile(r'"(?:final_)?ranking" ?: ?(\[[^\[\]]*\])', re.IGNORECASE)
 Tiers = list[list[str]]
 
 
-class Ranking(BaseModel, json_schema_serialization_defaults_required=True):
+class Ranking(Data):
     kind: Literal["ranking"] = "ranking"
     tiers: Tiers  # labels, best first; those in one tier are tied
 

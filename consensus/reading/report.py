@@ -3,9 +3,8 @@
 import re
 from typing import Literal
 
-from pydantic import BaseModel
-
 from consensus.reading.lines import plain
+from consensus.schema import Data
 
 _EVIDENCE = r"(?:what )?evidence(?:(?: that)? would [\w' ]{1,40})?"
 PARTS = {
@@ -32,7 +31,7 @@ _RULING = re.compile(
 _ITEM = re.compile(r" ?(?:#{1,6} )?(?:\*\*)?(?:\d{1,2}[.)]|[-*\u2022]) ")
 
 
-class Report(BaseModel, json_schema_serialization_defaults_required=True):
+class Report(Data):
     kind: Literal["report"] = "report"
     text: str  # the five parts, and nothing else
     kill_criteria: list[str]

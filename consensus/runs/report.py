@@ -7,7 +7,6 @@ from importlib.resources import files
 from urllib.parse import quote
 
 import jinja2
-from markdown_it import MarkdownIt
 
 from consensus.reading.ranking import labels
 from consensus.runs.record import Record
@@ -40,6 +39,8 @@ def _inline(text: object) -> str:
 
 def _quoted(text: str) -> str:
     """Inside a quotation, a heading or an unclosed fence can't reach the rest of the report."""
+    from markdown_it import MarkdownIt  # the first page does not wait for it
+
     lines = printable(text).expandtabs(4).split("\n")
     fences = (
         token.map

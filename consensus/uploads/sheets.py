@@ -9,9 +9,8 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from pydantic import BaseModel
-
 from consensus.refusal import MOST_ROWS, Refusal, check_file_size
+from consensus.schema import Data
 from consensus.text import decode
 from consensus.uploads.delimited import delimited
 from consensus.uploads.documents import OLD_OFFICE, check_unpacked_size
@@ -30,7 +29,7 @@ _NOT_JSON = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
 _NOT_A_ROW = re.compile(r"```\w*|(?:grand )?totals?:?", re.IGNORECASE)
 
 
-class Sheet(BaseModel):
+class Sheet(Data):
     name: str
     columns: list[str]
     rows: list[list[Any]]
