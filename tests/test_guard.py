@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -95,3 +96,15 @@ def test_a_browser_gets_a_page_for_a_wrong_address_and_a_program_gets_json(user)
     page = user.client.get("/<b>", headers={"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"})
     assert (page.status_code, page.mimetype) == (404, "text/html") and "&lt;b&gt;" in page.text
     assert "/nowhere" in user.client.get("/nowhere").json["error"]["message"]
+
+
+def test_a_changed_script_gets_a_new_address_and_so_may_be_cached(engine, tmp_path):
+    (tmp_path / "templates").symlink_to(ROOT / "templates")
+    (script := tmp_path / "static/js/ask/page.js").parent.mkdir(parents=True)
+    client, seen = create_app(engine, tmp_path).test_client(), set()
+    for text in ("old", "newer"):
+        script.write_text(text)
+        seen.add(address := re.search(r'"module" src="(.+?)"', client.get("/").text)[1])
+        with client.get(address) as response:
+            assert response.text == text and response.cache_control.immutable
+    assert len(seen) == 2

@@ -1,6 +1,9 @@
 """The pages. Each is the same shell with its own script."""
 
-from flask import Blueprint, render_template
+import zlib
+from pathlib import Path
+
+from flask import Blueprint, Response, current_app, render_template
 
 from consensus.modes import MODES
 
@@ -11,9 +14,23 @@ blueprint = Blueprint("pages", __name__)
 @blueprint.get("/runs/<run_id>")
 def ask(run_id: str | None = None) -> str:
     modes = [(name, mode.ABOUT) for name, mode in MODES.items()]
-    return render_template("page.html", page="ask", modes=modes)
+    return render_template("page.html", page="ask", modes=modes, scripts=_scripts())
 
 
 @blueprint.get("/<any(history, office, fame, tasks, settings):page>")
 def other(page: str) -> str:
-    return render_template("page.html", page=page)
+    return render_template("page.html", page=page, scripts=_scripts())
+
+
+@blueprint.get("/static/edition-<edition>/<path:file>")
+def script(edition: str, file: str) -> Response:
+    response = current_app.send_static_file(file)
+    response.headers["Cache-Control"] = "private, max-age=31536000, immutable"
+    return response
+
+
+def _scripts() -> str:
+    """An address that changes with them, so that a browser need not ask about each module again."""
+    files = map(Path.stat, Path(current_app.root_path, "static").rglob("*.js"))
+    stamps = sorted((file.st_mtime_ns, file.st_size) for file in files)
+    return f"/static/edition-{zlib.crc32(repr(stamps).encode()):x}"
