@@ -34,8 +34,9 @@ def verdict_sentence(
     if verdict is None:
         finding = ""
     elif verdict == "NO_QUORUM":
-        turnout = f"{_number(voted_weight(blocs))} of the {_number(seated_weight(blocs))}"
-        finding = f"Only {turnout} seated weight voted, and a verdict needs more than half."
+        voted, seated = voted_weight(blocs), _number(seated_weight(blocs))
+        turnout = f"Only {_number(voted)} of the {seated}" if voted else "None of the"
+        finding = f"{turnout} seated weight voted, and a verdict needs more than half."
     elif verdict != "PARTIAL":
         side = "agrees" if verdict == "AGREE" else "disagrees"
         whole = held[verdict] == sum(held.values())
