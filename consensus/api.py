@@ -35,7 +35,8 @@ class Consensus:
 
     def ask(self, question: str, **fields: Any) -> Record:
         """Starts a run, and waits for its record."""
-        return self.record(self._engine.finish(self.start(question, **fields)).id)
+        self._engine.wait(run_id := self.start(question, **fields))
+        return self.record(run_id)
 
     def cancel(self, run_id: str) -> None:
         self._engine.cancel(run_id)

@@ -6,20 +6,19 @@ from collections.abc import Sequence
 from consensus.refusal import Refusal
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Rarer code pages would be taken for short Western text.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
+    *("gb18030", "big5", "euc-jp"),
+)
 
 
 def decode(data: bytes, name: str) -> str:
     import chardet
 
-    # Rarer code pages would be taken for short Western text.
-    likely = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-    likely += [f"cp{page}" for page in (*range(1250, 1257), 932, 949)] + [
-        "gb18030",
-        "big5",
-        "euc-jp",
-    ]
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=likely, prefer_superset=True
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True
     )
     text = data.decode(found["encoding"] or "utf-8", "replace")  # a coloured log looks binary
     if "\0" in text:

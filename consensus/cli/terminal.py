@@ -37,7 +37,7 @@ def follow(engine: Engine, run_id: str) -> Record:
                 for change in watch(run_id, engine.follow(run_id)):
                     live.update(_live(record_of(change.state), console))
         else:
-            engine.finish(run_id)
+            engine.wait(run_id)
     except KeyboardInterrupt:
         engine.cancel(run_id)
     return engine.record(run_id)

@@ -98,10 +98,13 @@ class Engine(Executor):
         state = self._fold(run_id)
         yield (veil.over(state)[1] if state.veiled else self.store.entries(run_id))[max(after, 1) :]
 
-    def finish(self, run_id: str) -> Record:
-        """Waits for a run to end."""
+    def wait(self, run_id: str) -> None:
         for _ in self.follow(run_id):
             pass
+
+    def finish(self, run_id: str) -> Record:
+        """The record, once the run has ended."""
+        self.wait(run_id)
         return record_of(self.state(run_id))
 
     def state(self, run_id: str) -> RunState:
@@ -142,12 +145,11 @@ class Engine(Executor):
 
     def delete(self, run_id: str) -> None:
         self.cancel(run_id)
-        series = self.store.summary(run_id).series
-        state = self._fold(run_id) if series else None
+        run = self.store.summary(run_id)
         if not self.store.delete(run_id):
             raise Refusal("This run is still going in another process. Stop it there first.", 409)
-        if state and state.cost_usd:
-            spending.note_deleted(self.database, series, state.created_at, state.cost_usd)
+        if run.series and run.cost_usd:
+            spending.note_deleted(self.database, run.series, run.created_at, run.cost_usd)
 
     def import_record(self, data: Any) -> str:
         """Stores an exported run under a new id, so that nothing is ever overwritten."""

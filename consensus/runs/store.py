@@ -38,7 +38,7 @@ class Listed(Data):
 
 
 _LISTED = [column for column in runs.c if column.name in Listed.model_fields]
-_SUMMARY = runs.c["status", "owner", "veiled", "marks", "series"]
+_SUMMARY = runs.c["status", "owner", "veiled", "marks", "series", "created_at", "cost_usd"]
 
 
 class Store:

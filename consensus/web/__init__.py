@@ -40,8 +40,7 @@ def create_app(engine: Engine, root: Path) -> Flask:
 
 
 def _refused(refusal: Refusal) -> tuple[Response, int]:
-    is_page = not request.path.startswith(("/api/", "/v1/"))
-    if is_page and "text/html" in request.accept_mimetypes.values():
+    if not guard.is_api_call() and "text/html" in request.accept_mimetypes.values():
         return Response(render_template("problem.html", message=refusal.message)), refusal.status
     code = {"code": refusal.code} if refusal.code else {}
     return jsonify(error={"message": refusal.message, **code}), refusal.status

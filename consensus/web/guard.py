@@ -34,6 +34,10 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def is_api_call() -> bool:
+    return request.path.startswith(("/api/", "/v1/"))
+
+
 def install(app: Flask, token: str | None) -> None:
     app.before_request(_refuse_cross_site_writes)
     app.before_request(_TokenCheck(token).admit if token else _refuse_foreign_hosts)
@@ -73,12 +77,12 @@ class _TokenCheck:
     def admit(self) -> ResponseReturnValue | None:
         if request.path in _PUBLIC or _STYLE_SHEET.fullmatch(request.path) or self._has_session():
             return None
-        signing_in = request.method == "POST" and not request.path.startswith(("/api/", "/v1/"))
+        signing_in = request.method == "POST" and not is_api_call()
         bearer = request.authorization.token if request.authorization else None
         offered = request.form.get("token") if signing_in else bearer
         if offered and self._is_right(offered):
             return self._start_session() if signing_in else None
-        if request.path.startswith(("/api/", "/v1/")):
+        if is_api_call():
             raise Refusal("Send CONSENSUS_TOKEN as `Authorization: Bearer …`, or sign in.", 401)
         return render_template("sign-in.html", wrong=bool(offered)), 401
 

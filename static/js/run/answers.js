@@ -33,6 +33,11 @@ export function answerText(seat) {
   return html`<div class="prose raw ${text ? "" : "muted"}" dir="auto">${text || thinking.slice(-300)}</div>`;
 }
 
+/** @param {SeatRecord} seat */
+export function misquotes({ quotes }) {
+  return quotes.filter(({ found }) => !found).map(quoteView);
+}
+
 /** Scrolls to a seat's answer, and marks a passage in it. @param {string} seat @param {string} passage */
 export function cite(seat, passage) {
   run.cited = { seat, passage };
@@ -70,7 +75,7 @@ function card(record, seat) {
     ${notice(seat.error?.message, "bad")}
     ${seat.late ? html`<p class="notice">It came too late to be ranked or weighed.</p>` : nothing}
     ${cited ? html`<p class="notice info" dir="auto">“${cited}”</p>` : nothing}
-    ${seat.quotes.filter(({ found }) => !found).map(quoteView)}
+    ${misquotes(seat)}
     <div class="words" tabindex="0">${answerText(seat)}</div>
     ${pickable ? html`<button type="button" class="primary" @click=${() => act("pick", { seat: seat.id })}>Pick ${seat.name}</button>` : nothing}
   </article>`;

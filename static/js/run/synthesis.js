@@ -5,9 +5,9 @@ import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
 import { notice } from "../lib/view.js";
 import { resultTone } from "../tree/picture.js";
-import { answerText } from "./answers.js";
+import { answerText, misquotes } from "./answers.js";
 import { statement } from "./claims.js";
-import { failureItem, quoteView } from "./seat.js";
+import { failureItem } from "./seat.js";
 import { nameOf, wordsOf } from "./state.js";
 import { smallPrint } from "./verdict.js";
 
@@ -40,7 +40,7 @@ export function synthesisView(record, round) {
     </div>
     ${record.veiled ? html`<p>${blind}</p>` : nothing}
     ${judgement ? html`<p>${judgement.sentence}</p>` : nothing}
-    ${alone?.quotes.filter(({ found }) => !found).map(quoteView)}
+    ${alone ? misquotes(alone) : nothing}
     ${chosen ? answerText(chosen) : chairText(record)}
     ${gate && !gate.open ? contested(record) : nothing}
     ${gate ? html`<p class="weak-points">${gate.sentence}</p>` : nothing}
