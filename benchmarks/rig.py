@@ -82,7 +82,7 @@ def providing(script: Callable[[Any], Any], routes: Sequence[str] = COURT) -> It
 
 
 @contextmanager
-def started(command: Sequence[str], environ: dict[str, str]) -> Iterator["subprocess.Popen[str]"]:
+def started(command: Sequence[str], environ: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
     home = environ["CONSENSUS_HOME"]
     with subprocess.Popen(
         command, env=environ, cwd=home, stdout=subprocess.PIPE, text=True

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from consensus.council import Seated
 from consensus.prompts import Prompt
@@ -28,7 +28,6 @@ from llm_providers.errors import ProviderError
 from llm_providers.transport import crowd_pause_s
 
 BATCH_S = 0.04
-Found = TypeVar("Found")
 
 
 class Stopped(Exception):  # noqa: N818
@@ -154,7 +153,7 @@ class Asker:
             self._collect()
             self.log.flush()
 
-    def aside(self, work: Callable[[], Found]) -> Found:
+    def aside[Found](self, work: Callable[[], Found]) -> Found:
         """Does slow work that is not a model's, without making Stop wait for it."""
         self.log.flush()
         pool = ThreadPoolExecutor(1)

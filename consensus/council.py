@@ -20,6 +20,7 @@ Style = Literal["diff", "critique", "jury"]
 Gate = Literal["off", "any", "most", "strong"]
 Judge = Literal["synthesis", "fastest", "record", "pick"]
 Kind = Literal["code", "analysis", "writing", "factual", "planning", "other"]
+DEFAULT_BUDGET_USD = 2.0
 CHAIR = "chair"  # the chair's seat id
 HIDDEN = "hidden"  # the route and provider of every seat while a blind pick is pending
 
@@ -89,7 +90,7 @@ class Options(Schema):
     gate: Annotated[Gate, AnyCase] = "most"
     judge: Annotated[Judge, AnyCase] = "synthesis"
     online_checks: bool = False
-    budget_usd: Budget = 2
+    budget_usd: Budget = DEFAULT_BUDGET_USD
     timeout_s: Seconds = 600
     idle_timeout_s: Seconds = 180
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
@@ -175,7 +176,7 @@ class Sitting(Options):
         return {seat.id: seat.name for seat in self.everyone}
 
     @model_validator(mode="after")
-    def _is_whole(self) -> "Sitting":
+    def _is_whole(self) -> Sitting:
         if len({seat.id for seat in self.everyone}) < len(self.everyone):
             raise ValueError("two seats share an id")
         if {seat.provider for seat in self.seats} != set(self.weights):

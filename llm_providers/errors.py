@@ -46,7 +46,7 @@ class ProviderError(Exception):
     def message(self) -> str:
         return f"{self.cause.rstrip('. ')}. {ADVICE[self.kind]}"
 
-    def without(self, key: str | None) -> "ProviderError":
+    def without(self, key: str | None) -> ProviderError:
         """A copy that is safe to show: some vendors echo the key, whole or starred in part."""
         cause = self.cause.replace(key, "[key]") if key else self.cause
         words = ["[key]" if "***" in word else word for word in cause.split()]

@@ -42,7 +42,7 @@ def _search_fee(route: Route, model: str) -> float | None:
 
 
 @lru_cache(maxsize=1024)
-def _price(route: Route, model: str, usage: Usage, _minute: float) -> "PriceCalculation | None":
+def _price(route: Route, model: str, usage: Usage, _minute: float) -> PriceCalculation | None:
     """Estimates ask the same thing often. Some prices change with the time of day."""
     import genai_prices
 
@@ -58,7 +58,7 @@ def _price(route: Route, model: str, usage: Usage, _minute: float) -> "PriceCalc
 
 
 @lru_cache(maxsize=1024)
-def _listing(route: Route, model: str) -> "PriceCalculation | None":
+def _listing(route: Route, model: str) -> PriceCalculation | None:
     """Finding a model in the list takes milliseconds, so it is done once."""
     import genai_prices
 

@@ -18,7 +18,7 @@ _FULL_READ = 16_384  # after this much, more is likely to be waiting
 _LARGEST_EVENT = 8_000_000
 _CROWD, _PAUSE_EACH_S, _LONGEST_PAUSE_S = 128, 0.002, 1.0
 _thread = threading.local()
-_open_lines: set["Line"] = set()
+_open_lines: set[Line] = set()
 
 
 def crowd_pause_s() -> float:
@@ -41,7 +41,7 @@ class Line:
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
 
-    def __enter__(self) -> "Line":
+    def __enter__(self) -> Line:
         _thread.line = self
         _open_lines.add(self)
         return self

@@ -61,11 +61,11 @@ def ask(
 
 def hold(
     session: Session,
-    request: "Ask",
+    request: Ask,
     *,
     preview: bool,
     as_json: bool,
-    then: "Callable[[Record], None] | None" = None,
+    then: Callable[[Record], None] | None = None,
 ) -> None:
     from consensus.cli import setup, terminal
 

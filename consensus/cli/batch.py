@@ -74,7 +74,7 @@ def batch(
         raise Refusal(f"{after.problem or 'It was stopped.'} The same command resumes it.", 500)
 
 
-def _show_progress(batches: "Batches", batch_id: str) -> None:
+def _show_progress(batches: Batches, batch_id: str) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -90,7 +90,7 @@ def _show_progress(batches: "Batches", batch_id: str) -> None:
             time.sleep(_REFRESH_S + now.rows / 50_000)  # counting takes longer in a long batch
 
 
-def _save(batches: "Batches", batch: "Batch", out: Path) -> None:
+def _save(batches: Batches, batch: Batch, out: Path) -> None:
     from consensus.batches import results
 
     write = results.as_csv if out.suffix.lower() == ".csv" else results.as_json_lines

@@ -61,7 +61,7 @@ def board(
     hold(session, request, preview=preview, as_json=as_json, then=_save)
 
 
-def _recast(request: "Ask", library: "Library", choices: tuple[str, ...], *, fast: bool) -> None:
+def _recast(request: Ask, library: Library, choices: tuple[str, ...], *, fast: bool) -> None:
     from consensus.council import CHAIR, Seat
     from consensus.engine.briefing import council_for
 
@@ -89,7 +89,7 @@ def _recast(request: "Ask", library: "Library", choices: tuple[str, ...], *, fas
     request.seats = seats
 
 
-def _save(record: "Record") -> None:
+def _save(record: Record) -> None:
     from consensus.runs.report import to_markdown
     from consensus.text import slug
 

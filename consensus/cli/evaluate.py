@@ -74,7 +74,7 @@ def evaluate(
         raise Refusal("The budget ran out before the last prompt. Raise --budget.", 500)
 
 
-def _print(rows: "list[Comparison]") -> None:
+def _print(rows: list[Comparison]) -> None:
     from consensus.cli.drawing import figure, print_table, share
     from consensus.council import short_name
     from consensus.text import dollars

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
     from consensus.council import Ask
 
 
-def build_request(
-    session: Session, question: str, options: dict[str, Any], **defaults: Any
-) -> "Ask":
+def build_request(session: Session, question: str, options: dict[str, Any], **defaults: Any) -> Ask:
     """Flags beat a council's file, which beats `defaults`."""
     from consensus.cli.setup import link_if_file
     from consensus.council import Ask, Council

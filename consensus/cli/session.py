@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,16 +13,13 @@ if TYPE_CHECKING:
     from consensus.runs.record import Record
 
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-
 class Session:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.role = ""
 
     @cached_property
-    def engine(self) -> "Engine":
+    def engine(self) -> Engine:
         from consensus.engine import Engine
 
         return Engine(role=self.role)
@@ -32,7 +29,7 @@ class Session:
             self.engine.close()
 
     def attend(
-        self, run_id: str, *, as_json: bool, then: "Callable[[Record], None] | None" = None
+        self, run_id: str, *, as_json: bool, then: Callable[[Record], None] | None = None
     ) -> None:
         """Follows a run to its end, prints it, and exits with the status that it earned."""
         from consensus.cli.terminal import follow
@@ -47,7 +44,7 @@ class Session:
         failed = record.verdict == "NO_QUORUM" or record.status == "failed" or not has_result
         raise click.exceptions.Exit(int(failed))
 
-    def _offer_pick(self, record: "Record") -> "Record":
+    def _offer_pick(self, record: Record) -> Record:
         from consensus.cli.terminal import follow, print_result
         from consensus.engine.sequels import Pick
         from consensus.engine.veil import letter_of
@@ -59,7 +56,7 @@ class Session:
         return revealed
 
 
-def show(record: "Record", *, as_json: bool) -> None:
+def show(record: Record, *, as_json: bool) -> None:
     if as_json:
         click.echo(record.model_dump_json(indent=2, ensure_ascii=True))
     else:
@@ -68,7 +65,9 @@ def show(record: "Record", *, as_json: bool) -> None:
         print_result(record)
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together[Command: Callable[..., Any]](
+    *options: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)

@@ -53,7 +53,7 @@ def doctor(session: Session, accept: bool) -> None:
     raise click.exceptions.Exit(0 if healthy else 1)
 
 
-def _report(checkup: "Checkup", *, needed: bool) -> bool:
+def _report(checkup: Checkup, *, needed: bool) -> bool:
     from consensus.text import counted
 
     name = checkup.label + (f" (key: {checkup.key_source})" if checkup.key_source else "")

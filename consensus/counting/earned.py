@@ -42,7 +42,7 @@ class Votes:
     logits: Array
 
     @classmethod
-    def of(cls, questions: Sequence[Iterable[Cast]]) -> "Votes":
+    def of(cls, questions: Sequence[Iterable[Cast]]) -> Votes:
         columns: dict[str, int] = {}
         cells = [
             (row, columns.setdefault(model, len(columns)), _SIGNS[vote], confidence)
@@ -58,14 +58,15 @@ class Votes:
             known, size = ~np.isnan(values), len(questions) * len(columns)
             counts = np.bincount(places[known], minlength=size)
             sums = np.bincount(places[known], values[known], minlength=size)
-            return (sums / np.where(counts, counts, np.nan)).reshape(len(questions), len(columns))
+            flat: Array = sums / np.where(counts, counts, np.nan)
+            return flat.reshape(len(questions), len(columns))
 
         return cls(list(columns), means(table[:, 2]), means(np.log(sure / (1 - sure))))
 
-    def rows(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Votes":
+    def rows(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> Votes:
         return Votes(self.models, self.signs[chosen], self.logits[chosen])
 
-    def only(self, models: Sequence[str]) -> "Votes":
+    def only(self, models: Sequence[str]) -> Votes:
         chosen = [self.models.index(model) for model in models]
         return Votes(list(models), self.signs[:, chosen], self.logits[:, chosen])
 

@@ -31,7 +31,7 @@ class Bloc:
     def stance(self) -> Stance | None:
         return median({stance: self.cast.count(stance) for stance in STANCES})
 
-    def assuming(self, outcome: Vote) -> "Bloc":
+    def assuming(self, outcome: Vote) -> Bloc:
         if "PENDING" not in self.votes:
             return self
         return Bloc(self.weight, [outcome if vote == "PENDING" else vote for vote in self.votes])

@@ -41,7 +41,7 @@ class Engine(Executor):
         return Library(self.settings().home, self.database)
 
     @cached_property
-    def outcomes(self) -> "Outcomes":
+    def outcomes(self) -> Outcomes:
         from consensus.fame.outcomes import Outcomes  # numpy is slow to import
 
         return Outcomes(self.database)

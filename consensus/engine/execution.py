@@ -187,7 +187,7 @@ class Executor:
                         asker.stop("cancelled")
 
 
-def _join_team(database: Database, role: str) -> "Team":
+def _join_team(database: Database, role: str) -> Team:
     try:
         from consensus.team.membership import Team
     except ImportError:

@@ -31,7 +31,7 @@ class Rate(Data):
     high: float
 
     @classmethod
-    def of(cls, wins: float, contests: int) -> "Rate":
+    def of(cls, wins: float, contests: int) -> Rate:
         low, high = wilson(wins, contests)
         rate = wins / contests if contests else None
         return cls(wins=round(wins, 2), contests=contests, rate=rate, low=low, high=high)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -16,7 +16,6 @@ from consensus.runs.tables import runs, scores
 ENOUGH_FOR_A_GROUP = 50
 _TOO_CLOSE = 0.1
 _KNOWN = runs.c.truth.is_not(None) & (runs.c.status != "running")
-Found = TypeVar("Found")
 
 
 class Case(NamedTuple):
@@ -36,7 +35,7 @@ class Outcomes:
         self._kept: dict[Hashable, Any] = {}
         self._lock = threading.Lock()
 
-    def kept(self, key: Hashable, work: Callable[[], Found]) -> Found:
+    def kept[Found](self, key: Hashable, work: Callable[[], Found]) -> Found:
         totals = sa.func.count(), sa.func.max(runs.c.marked_at), sa.func.count(runs.c.verdict)
         with self.database.reading() as connection:
             version = connection.execute(sa.select(*totals).where(_KNOWN)).one()

@@ -131,7 +131,7 @@ def _value(text: str) -> float | None:
     }
     try:
         value = SimpleEval(operators, {"sqrt": math.sqrt}, {}).eval(text)
-    except (InvalidExpression, SyntaxError, TypeError, ValueError, RecursionError, MemoryError):
+    except InvalidExpression, SyntaxError, TypeError, ValueError, RecursionError, MemoryError:
         return None
     if isinstance(value, int | float) and not math.isfinite(value):
         raise OverflowError

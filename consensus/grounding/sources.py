@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 
@@ -26,7 +26,6 @@ _LARGEST_REPLY = 2_000_000
 _RATE_DRIFT = 0.02  # a day's reference rate is not the one that a bank quotes
 _CURRENCIES = {"€": "EUR", "euro": "EUR", "£": "GBP", "us dollar": "USD", "yen": "JPY"}
 _MONEY = re.compile(rf"([€£]?)({NUMBER})(?: ?([A-Z]{{3}}|(?i:euro|us dollar|yen))s?)?")
-Found = TypeVar("Found")
 Get = Callable[..., Any]
 
 
@@ -57,7 +56,9 @@ class Sources:
         note = "No source was found, so it may still be true."
         return Finding(claim=claim, verdict="unsupported", note=note), passages
 
-    def _ask(self, name: str, source: Callable[[Get, str], Found], text: str) -> Found | None:
+    def _ask[Found](
+        self, name: str, source: Callable[[Get, str], Found], text: str
+    ) -> Found | None:
         if name in self._failures or not text:
             return None
         try:
@@ -72,7 +73,7 @@ class Sources:
             why = f"it answered {error}"
         except requests.ConnectionError:
             why = "it could not be reached"
-        except (requests.RequestException, ValueError, LookupError, TypeError, AttributeError):
+        except requests.RequestException, ValueError, LookupError, TypeError, AttributeError:
             why = "its reply could not be read"
         self._failures[name] = f"The look-up at {name} failed: {why}."
         return None

@@ -69,7 +69,7 @@ def _split(reply: str) -> tuple[str, dict[str, str]]:
 def _json_fields(text: str) -> dict[str, str]:
     try:
         fields = {_name(name): value for name, value in json.loads(text).items()}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     if not fields.keys() <= {"confidence", "unknowns", "abstain"}:
         return {}  # it is part of the answer

@@ -112,7 +112,7 @@ def _own_lines(answer: str) -> list[str]:
 def _json_as_lines(found: re.Match[str]) -> str:
     try:
         fields = {name.lower(): value for name, value in json.loads(found[1]).items()}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return found[0]
     if "vote" not in fields:
         return found[0]

@@ -119,7 +119,7 @@ def _json_in(reply: str) -> Any:
         return None
     try:
         return json_repair.loads(text) if len(text) <= _LONGEST_TO_MEND else json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -128,7 +128,7 @@ def _unnumbered(lines: Sequence[str]) -> Tiers:
 def _from_json(text: str) -> Tiers:
     try:
         items = json.loads(_JSON.findall(text)[-1])
-    except (IndexError, ValueError, RecursionError):
+    except IndexError, ValueError, RecursionError:
         return []
     tiers = [_tier(str(item).strip())[0] for item in items]
     return tiers if all(tiers) else []

@@ -115,7 +115,7 @@ class Database:
                 pool_timeout=2 * _RESTART_S,
                 connect_args={"connect_timeout": 5},
             )
-        except (sa.exc.ArgumentError, ValueError):
+        except sa.exc.ArgumentError, ValueError:
             form = "postgresql://user:password@host/database"
             raise Refusal(f"CONSENSUS_DATABASE_URL is not valid. Write it as {form}.") from None
         except ImportError:

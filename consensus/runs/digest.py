@@ -18,7 +18,7 @@ class Digest(Data):
     cost_usd: float | None
 
     @classmethod
-    def of(cls, record: Record) -> "Digest":
+    def of(cls, record: Record) -> Digest:
         names = record.council.names
         findings = (record.fragility, record.earned, record.gate, record.judgement)
         sentences = [record.caveat, record.error, f"{record.headline}.", record.sentence]

@@ -81,7 +81,7 @@ class CallKey(NamedTuple):
     seat: str
 
     @property
-    def restated(self) -> "CallKey":
+    def restated(self) -> CallKey:
         return self._replace(stage=f"{self.stage}.restate")
 
 

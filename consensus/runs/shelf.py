@@ -1,7 +1,6 @@
 """Named documents of one schema, in the store. Names are compared without regard to case."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -10,10 +9,8 @@ from consensus.refusal import Refusal
 from consensus.runs.database import Database
 from consensus.runs.tables import shelves
 
-Item = TypeVar("Item", bound=BaseModel)
 
-
-class Shelf(Generic[Item]):
+class Shelf[Item: BaseModel]:
     def __init__(self, database: Database, noun: str, schema: type[Item]) -> None:
         self._database, self.noun, self.schema = database, noun, schema
 

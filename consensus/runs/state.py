@@ -53,7 +53,7 @@ class RunState:
         self.verdict: events.VerdictReached | None = None
 
     @classmethod
-    def fold(cls, run_id: str, log: Iterable[AnyEvent]) -> "RunState":
+    def fold(cls, run_id: str, log: Iterable[AnyEvent]) -> RunState:
         started, *rest = log
         assert isinstance(started, events.RunStarted)
         state = cls(run_id, started)

@@ -46,7 +46,7 @@ class Schedule(Schema):
     zone: Annotated[str, AfterValidator(_zone)] = "UTC"
 
     @model_validator(mode="after")
-    def _has_its_days(self) -> "Schedule":
+    def _has_its_days(self) -> Schedule:
         if self.every == "weekly" and not self.days:
             raise ValueError("a weekly task needs at least one day")
         return self

@@ -16,11 +16,11 @@ class _Piece(NamedTuple):
     y: float
     size: float
 
-    def adjoins(self, last: "_Piece") -> bool:
+    def adjoins(self, last: _Piece) -> bool:
         """A table's next cell may be smaller and off the line too, but it stands apart."""
         return last.x <= self.x <= last.x + last.size * (0.6 * len(last.text) + 0.8)
 
-    def look_on(self, base: "_Piece") -> str | None:
+    def look_on(self, base: _Piece) -> str | None:
         if self.size >= 0.8 * base.size:
             return None
         rise = (self.y - base.y) / base.size if len(self.text) < 12 else 0

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from flask import Blueprint, Response, current_app, request
 from pydantic import BaseModel
@@ -12,8 +12,6 @@ from pydantic import BaseModel
 from consensus.engine import Engine
 from consensus.refusal import Refusal, refusing_invalid
 from consensus.schema import Data
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,9 @@ class Signature:
 
 
 class Api(Blueprint):
-    def call(self, request_line: str, status: int = 200, *media: str) -> Callable[[View], View]:
+    def call[View: Callable[..., Any]](
+        self, request_line: str, status: int = 200, *media: str
+    ) -> Callable[[View], View]:
         """A view may take `body` and `query` as models, and `file`. It returns a model, or a
         Response of one of the `media` types."""
         method, rule = request_line.split(" ", 1)

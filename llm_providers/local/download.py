@@ -37,7 +37,7 @@ def fetch(endpoint: Endpoint, model: str, progress: Progress) -> None:
             shutil.rmtree(originals, ignore_errors=True)
     except ProviderError:
         raise
-    except (RepositoryNotFoundError, HFValidationError):
+    except RepositoryNotFoundError, HFValidationError:
         raise ProviderError("model", f"Hugging Face has no public repository {model}") from None
     except Exception as error:  # the hub raises OSError, RuntimeError and its HTTP client's own
         raise ProviderError("connection", f"{model} could not be fetched: {error}") from None

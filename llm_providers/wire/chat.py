@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=64)
-def client(endpoint: Endpoint) -> "OpenAI":
+def client(endpoint: Endpoint) -> OpenAI:
     import openai
 
     key = endpoint.key or "none"  # given None, the SDK would send OPENAI_API_KEY

@@ -37,8 +37,8 @@ def _server(file: Path) -> Any:
 
 
 def _threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(min(cores or 1, 4), min((cores or 1) // 2, 8))
+    cores = os.process_cpu_count() or 1
+    return max(min(cores, 4), min(cores // 2, 8))
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:

@@ -1,7 +1,7 @@
 """Gemini's `generate_content_stream`, through the `google-genai` SDK."""
 
 import json
-from base64 import urlsafe_b64decode
+from base64 import b64decode
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import closing
@@ -83,7 +83,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         if not (reason == "CONTINUATION" and token):
             return
         # A long reply comes in legs, and each is billed as a request of its own.
-        if config.continuation_token == (resumption := urlsafe_b64decode(token)):
+        if config.continuation_token == (resumption := b64decode(token, validate=True)):
             break
         config.continuation_token = resumption
     yield Finish("length")

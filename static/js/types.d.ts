@@ -8,7 +8,3 @@ export interface Frame {
   record: RunRecord | null;
   words: { key: [string, number, string]; text: string; thinking: string; append: boolean }[];
 }
-
-declare global {
-  var markdownit: typeof import("markdown-it").default;
-}

@@ -82,7 +82,7 @@ def holds(whole, part):
             if not name.endswith("sentence")
         )
     if isinstance(part, list):
-        return len(whole) == len(part) and all(map(holds, whole, part))
+        return len(whole) == len(part) and all(map(holds, whole, part, strict=True))
     return whole == part
 
 

@@ -51,7 +51,7 @@ def planned(
     return Planned(list(seats), reads, min(output, brief.council.max_tokens or output), may_search)
 
 
-def reader(brief: Brief) -> "partial[Answer]":
+def reader(brief: Brief) -> partial[Answer]:
     documents = Source(document.text for document in brief.documents) if brief.documents else None
     return partial(_read, documents, Source([brief.question] if documents else []))
 

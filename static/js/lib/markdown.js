@@ -60,12 +60,12 @@ async function loadMaths() {
 }
 
 async function loadMarkdown() {
-  const [{ default: purify }, { tex }] = await Promise.all([
+  const [{ default: purify }, { tex }, { default: MarkdownIt }] = await Promise.all([
     import("dompurify"),
     import("@mdit/plugin-tex"),
     import("markdown-it"),
   ]);
-  const parser = globalThis.markdownit({ html: false, breaks: true }).disable("image");
+  const parser = new MarkdownIt({ html: false, breaks: true }).disable("image");
   parser.use(tex, {
     delimiters: "all",
     render: (/** @type {string} */ source, /** @type {boolean} */ displayMode) => {
