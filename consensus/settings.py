@@ -15,7 +15,7 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, Field, PositiveInt, StringConstraints, TypeAdapter
 
 from consensus import court, saving
-from consensus.council import ModelName, ProviderName, Weight
+from consensus.council import DEFAULT_BUDGET_USD, Budget, ModelName, ProviderName, Weight
 from consensus.refusal import MOST_SEATS, Refusal, refusing_invalid
 from consensus.schema import Schema
 from consensus.text import decode
@@ -55,6 +55,7 @@ class Saved(Schema):
     welcomed: bool = False
     offline: bool = False
     free_only: bool = False
+    budget_usd: Budget = DEFAULT_BUDGET_USD  # for whatever sets none of its own
     weights: dict[ProviderName, Weight] = {}
     seats: Annotated[list[ModelName], Field(min_length=1, max_length=MOST_SEATS)] | None = None
     replacements: dict[ModelName, ModelName] = {}
@@ -75,12 +76,20 @@ class Settings:
     """A snapshot, taken anew for each request so that edits apply without a restart."""
 
     def __init__(self, environ: Mapping[str, str] = os.environ, folder: Path = Path()) -> None:
+        self._environ, self._folder = environ, folder
+        self._stamps = {folder / ".env": _stamp(folder / ".env")}
         self._layers = {ENVIRONMENT: environ, DOTENV: _read_dotenv(folder / ".env")}
         home = self._variable("CONSENSUS_HOME")
         default_home = platformdirs.user_data_path("consensus", appauthor=False)
         self.home = Path(home.value).expanduser() if home else default_home
         self._file = self.home / "settings.json"
+        self._stamps[self._file] = _stamp(self._file)
         self.saved = self._read_saved()
+
+    def current(self) -> Settings:
+        """This snapshot, or a new one if a file has changed. Cheap enough to ask for each call."""
+        changed = any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+        return Settings(self._environ, self._folder) if changed else self
 
     @property
     def token(self) -> str | None:
@@ -177,6 +186,14 @@ class Settings:
             return Saved()
         with refusing_invalid(f"The settings file {self._file}"):
             return Saved.model_validate_json(decode(self._file.read_bytes(), self._file.name))
+
+
+def _stamp(file: Path) -> tuple[int, int, int] | None:
+    try:
+        found = file.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size
 
 
 def _read_dotenv(file: Path) -> dict[str, str]:
