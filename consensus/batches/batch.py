@@ -1,7 +1,5 @@
 """A batch: its file, its seats and how far it has got. Each row is a run with a known id."""
 
-import hashlib
-import json
 import time
 from contextlib import suppress
 from typing import Literal
@@ -9,7 +7,8 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from consensus.council import Ask, Council, Name
+from consensus.batches import identity
+from consensus.council import Ask, Council, Name, Options
 from consensus.engine import Engine
 from consensus.estimate import scaled
 from consensus.refusal import Refusal, refusing_invalid
@@ -22,7 +21,6 @@ from consensus.uploads.sheets import Sheet, truth_of
 
 AT_ONCE = 8
 _TRUTH = ("truth", "ground truth")
-_NOT_ITS_IDENTITY = {"budget_usd", "timeout_s", "idle_timeout_s"}
 
 
 class Batch(Data):
@@ -74,9 +72,9 @@ class Batches:
         if sitting.mode != "vote" or estimate is None:
             raise Refusal("A batch holds votes. Choose a council in vote mode.")
         seats = [seat.as_named() for seat in sitting.seats]
-        council = Council(**sitting.model_dump(exclude={"seats", "chair"}), seats=seats)
-        asked = _digest(questions, ask.model_dump(exclude=_NOT_ITS_IDENTITY))
-        batch_id = _digest(asked, council.model_dump(exclude={*_NOT_ITS_IDENTITY, "weights"}))
+        council = Council(**sitting.model_dump(include=set(Options.model_fields)), seats=seats)
+        asked = identity.of_request(questions, ask)
+        batch_id = identity.of_batch(asked, council)
         for earlier in self.shelf.all():  # even if a new key has changed the court meanwhile
             unfinished = earlier.asked == asked and self.progress(earlier).status == "paused"
             if earlier.id == batch_id or unfinished:
@@ -180,7 +178,3 @@ def _truth_column(sheet: Sheet) -> list[str]:
             if {truth_of(cell, "") for cell in sheet.column(name)} - {None}:
                 return sheet.column(name)
     return sheet.column(*_TRUTH)
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
