@@ -1,5 +1,7 @@
 /** @import { Frame } from "../types.js" */
 
+export const SIGNED_OUT = "signed_out";
+
 export class ApiError extends Error {
   /** @param {string} message @param {string} [code] */
   constructor(message, code) {
@@ -26,6 +28,8 @@ export async function api(method, path, body) {
   });
   const data = await response.json().catch(() => null);
   if (response.ok) return data;
+  if (response.status === 401)
+    throw new ApiError("Your session has ended. Sign in, and then try again here.", SIGNED_OUT);
   throw new ApiError(
     data?.error?.message ?? `The server answered ${response.status}.`,
     data?.error?.code,

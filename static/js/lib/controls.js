@@ -20,11 +20,35 @@ export function onSubmit(handle) {
   };
 }
 
-/** @param {unknown} label @param {boolean} checked @param {(checked: boolean) => void} change */
+/** A change handler. If `change` returns a promise, the control then shows what the page holds,
+ * so a value that could not be saved is put back. What the page holds is the control's default:
+ * bind `value=` beside `.value=`.
+ * @param {(control: HTMLInputElement) => unknown} change */
+export function onChange(change) {
+  return async (/** @type {Event} */ event) => {
+    const control = inputOf(event);
+    const { value, checked } = control;
+    const saving = change(control);
+    if (!(saving instanceof Promise)) return;
+    await saving;
+    const changedSince = control.value !== value || control.checked !== checked;
+    if (!changedSince) putBack(control);
+  };
+}
+
+/** @param {HTMLInputElement | HTMLSelectElement} control */
+function putBack(control) {
+  if (control instanceof HTMLSelectElement)
+    for (const option of control.options) option.selected = option.defaultSelected;
+  else if (control.type === "checkbox") control.checked = control.defaultChecked;
+  else control.value = control.defaultValue;
+}
+
+/** @param {unknown} label @param {boolean} checked @param {(checked: boolean) => unknown} change */
 export function checkbox(label, checked, change, { disabled = false, title = "" } = {}) {
   return html`<label class="check" title=${title || nothing}>
-    <input type="checkbox" .checked=${checked} ?disabled=${disabled}
-      @change=${(/** @type {Event} */ event) => change(inputOf(event).checked)}><span>${label}</span>
+    <input type="checkbox" ?checked=${checked} .checked=${checked} ?disabled=${disabled}
+      @change=${onChange((box) => change(box.checked))}><span>${label}</span>
   </label>`;
 }
 
@@ -39,9 +63,9 @@ export function menu(label, choices, value, change, { unlabelled = false } = {})
   const pairs = Array.isArray(choices)
     ? choices.map((each) => [each, each])
     : Object.entries(choices);
-  const chosen = (/** @type {Event} */ event) => change(inputOf(event).value);
+  const chosen = onChange((select) => change(select.value));
   return html`<label class="field"><span class=${unlabelled ? "unseen" : ""}>${label}</span>
-    <select aria-label=${label} @change=${chosen}>${pairs.map(([each, words]) => html`<option value=${each} .selected=${each === value}>${words}</option>`)}</select>
+    <select aria-label=${label} @change=${chosen}>${pairs.map(([each, words]) => html`<option value=${each} ?selected=${each === value} .selected=${each === value}>${words}</option>`)}</select>
   </label>`;
 }
 

@@ -1,6 +1,6 @@
 /** Drawing a page from its state, with whatever has gone wrong. */
 import { html, nothing, render } from "lit-html";
-import { asProblem } from "./api.js";
+import { asProblem, SIGNED_OUT } from "./api.js";
 
 /** @type {() => void} */
 let draw = () => {};
@@ -13,7 +13,20 @@ export function mount(view, after) {
     render(view(), main);
     after?.();
   };
+  main.addEventListener("click", pressOnce, { capture: true });
+  main.addEventListener("keydown", pressOnce, { capture: true });
   draw();
+}
+
+/** A double click or a held Enter presses a button once. The second press would pay again, or
+ * land on whatever has taken the place of a thing just removed.
+ * @param {MouseEvent | KeyboardEvent} event */
+function pressOnce(event) {
+  const again =
+    event instanceof KeyboardEvent ? event.repeat && event.key === "Enter" : event.detail > 1;
+  if (!again || !(event.target instanceof Element && event.target.closest("button"))) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 /** Draws again, once for any number of changes made in one go. */
@@ -42,11 +55,14 @@ export async function attempt(holder, action) {
   redraw();
 }
 
-/** @param {{message: string} | null | undefined} problem @param {unknown} [remedy] */
+/** @param {{message: string, code?: string | null} | null | undefined} problem @param {unknown} [remedy] */
 export function problemNotice(problem, remedy = nothing) {
-  return problem
-    ? html`<p class="notice bad" role="alert"><span>${withCode(problem.message)}</span>${remedy}</p>`
-    : nothing;
+  if (!problem) return nothing;
+  // Every page asks for the token. A new tab leaves what is typed in this one alone.
+  const signIn = html`<a class="button" href=${location.pathname} target="_blank">Sign in</a>`;
+  return html`<p class="notice bad" role="alert">
+    <span>${withCode(problem.message)}</span>${problem.code === SIGNED_OUT ? signIn : remedy}
+  </p>`;
 }
 
 /** A standing remark, if there is one. @param {string | null | undefined} message @param {"" | "bad"} kind */
