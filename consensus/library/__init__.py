@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, computed_field
 
-from consensus.council import Mode, Name, Pack, Seat
+from consensus.council import Budget, Mode, Name, Pack, Seat
 from consensus.library.files import load
 from consensus.library.members import Member
 from consensus.library.personas import Personas
@@ -36,17 +36,29 @@ class SavedPrompt(Schema):
         return _PLACEHOLDER.sub(lambda found: values[found[1].strip()], self.text)
 
 
+class SavedPack(Pack):
+    """A pack as it is kept and listed. With no budget of its own, it runs under the default one."""
+
+    budget_usd: Budget | None = None  # type: ignore[assignment]
+
+    def as_council(self) -> Pack:
+        return Pack(**self.model_dump(exclude_none=True))
+
+
 class Library:
     def __init__(self, home: Path, database: Database) -> None:
         self.personas = Personas(home / "personas")
         self.members = Shelf(database, "member", Member)
-        self.packs = Shelf(database, "pack", Pack)
+        self.packs = Shelf(database, "pack", SavedPack)
         self.prompts = Shelf(database, "prompt", SavedPrompt)
 
-    def councils(self) -> list[Pack]:
+    def councils(self) -> list[SavedPack]:
         return built_in_councils() + self.packs.all()
 
     def council(self, name: str) -> Pack:
+        return self.pack(name).as_council()
+
+    def pack(self, name: str) -> SavedPack:
         councils = {pack.name.casefold(): pack for pack in self.councils()}
         if name.casefold() not in councils:
             names = [pack.name for pack in councils.values()]
@@ -68,8 +80,8 @@ class Library:
 
 
 @cache
-def built_in_councils() -> list[Pack]:
-    return [Pack(**fields) for fields in _data("councils.yaml")]
+def built_in_councils() -> list[SavedPack]:
+    return [SavedPack(**fields) for fields in _data("councils.yaml")]
 
 
 @cache
@@ -78,7 +90,7 @@ def archetypes() -> list[Member]:
 
 
 def default_council(mode: Mode) -> Pack:
-    return next(pack for pack in built_in_councils() if pack.mode == mode)
+    return next(pack for pack in built_in_councils() if pack.mode == mode).as_council()
 
 
 def _data(name: str) -> Any:

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import yaml
 
-from consensus.council import Pack
-from consensus.library import Library, built_in_councils
+from consensus.council import DEFAULT_BUDGET_USD, Pack
+from consensus.library import Library, SavedPack, built_in_councils
 from consensus.refusal import Refusal
 from consensus.schema import Data
 from consensus.text import counted, dollars
@@ -20,7 +20,7 @@ class Imported(Data):
     sentence: str
 
 
-def save(library: Library, pack: Pack) -> None:
+def save(library: Library, pack: SavedPack) -> None:
     if any(pack.name.casefold() == other.name for other in built_in_councils()):
         raise Refusal(f"'{pack.name}' is a built-in council. Choose another name.", 409)
     _portable(library, pack)  # refuses a persona or member that is not there
@@ -28,14 +28,15 @@ def save(library: Library, pack: Pack) -> None:
 
 
 def export(library: Library, name: str, *, as_json: bool) -> str:
-    fields = _portable(library, library.council(name))
+    fields = _portable(library, library.pack(name))
     if as_json:
         return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=100)
 
 
-def apply(library: Library, pack: Pack, *, dry_run: bool) -> Imported:
+def apply(library: Library, given: Pack, *, dry_run: bool) -> Imported:
     """Never overwrites: under a name that means something else here, it takes the next number."""
+    pack = SavedPack(**given.model_dump(exclude_unset=True))
     wanted, change = _portable(library, pack), "added"
     present = {other.name.casefold(): other for other in library.councils()}
     for number in count(1):
@@ -50,7 +51,9 @@ def apply(library: Library, pack: Pack, *, dry_run: bool) -> Imported:
     facts = [
         pack.mode,
         counted(len(pack.seats), "seat") if pack.seats else "the court's seats",
-        f"up to {dollars(pack.budget_usd)} a run",
+        "your default budget"
+        if pack.budget_usd is None
+        else f"up to {dollars(pack.budget_usd)} a run",
         *["web search on"] * pack.research,
         *["online checks on"] * pack.online_checks,
     ]
@@ -59,14 +62,16 @@ def apply(library: Library, pack: Pack, *, dry_run: bool) -> Imported:
     return Imported(name=name, change=change, dry_run=dry_run, sentence=sentence)
 
 
-def _is_same(library: Library, pack: Pack, wanted: dict[str, Any]) -> bool:
+def _is_same(library: Library, pack: SavedPack, wanted: dict[str, Any]) -> bool:
+    """A file may leave out a budget of the usual size, as the first exports did."""
+    usual = {"budget_usd": DEFAULT_BUDGET_USD} if pack.budget_usd else {}
     try:
-        return _portable(library, pack) | {"name": ""} == wanted | {"name": ""}
+        return _portable(library, pack) | {"name": ""} == usual | wanted | {"name": ""}
     except Refusal:  # one of its members has been deleted
         return False
 
 
-def _portable(library: Library, pack: Pack) -> dict[str, Any]:
+def _portable(library: Library, pack: SavedPack) -> dict[str, Any]:
     """The schema's fields alone. Members and personas are written out, as others lack them."""
     seats = [library.dressed(seat).model_copy(update={"member": None}) for seat in pack.seats or ()]
     whole = pack.model_copy(update={"seats": seats or None})

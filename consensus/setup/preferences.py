@@ -42,6 +42,7 @@ class View(Data):
     offline: bool
     offline_locked: bool
     free_only: bool
+    budget_usd: float
     terms_date: str = TERMS_DATE
     routes: list[RouteView]
     seats: list[SeatView]
@@ -55,7 +56,7 @@ def view(settings: Settings) -> View:
     own = [saved.replacements.get(model, model) for model in saved.seats or ()]
     providers = [m.provider for m in sitting] or [m.partition(":")[0] for m in court.SEATS]
     return View(
-        **saved.model_dump(include={"name", "welcomed", "free_only"}),
+        **saved.model_dump(include={"name", "welcomed", "free_only", "budget_usd"}),
         offline=settings.offline,
         offline_locked=settings.offline_variable is not None,
         routes=[

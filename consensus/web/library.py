@@ -5,8 +5,7 @@ from typing import Literal
 from flask import Response
 
 from consensus import reachable
-from consensus.council import Pack
-from consensus.library import SavedPrompt, archetypes, packs
+from consensus.library import SavedPack, SavedPrompt, archetypes, packs
 from consensus.library.files import read_pack
 from consensus.library.members import Member
 from consensus.library.personas import Persona, Wording
@@ -19,7 +18,7 @@ api = Api("library", __name__, url_prefix="/api")
 
 
 class Catalogue(Data):
-    councils: list[Pack]
+    councils: list[SavedPack]
     own_packs: list[str]
     personas: list[Persona]
     members: list[Member]
@@ -98,7 +97,7 @@ def fill_prompt(name: str, body: Values) -> Filled:
 
 
 @api.call("POST /packs")
-def save_pack(body: Pack) -> Pack:
+def save_pack(body: SavedPack) -> SavedPack:
     """Save a line-up with its settings, replacing your pack of that name."""
     packs.save(engine().library, body)
     return body

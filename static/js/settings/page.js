@@ -11,10 +11,16 @@ import { check, page, problemIn, save, send } from "./state.js";
 const reload = () => send("", "GET", "settings");
 
 /** @param {View} settings */
-function general({ name, offline, offline_locked, free_only }) {
+function general({ name, budget_usd, offline, offline_locked, free_only }) {
+  const setBudget = (/** @type {Event} */ event) =>
+    inputOf(event).reportValidity() &&
+    save("general", { budget_usd: inputOf(event).valueAsNumber });
   return html`<section class="card stack">
     <label class="field">Your name, which no model is told
       <input maxlength="80" .value=${name} @change=${(/** @type {Event} */ event) => save("general", { name: inputOf(event).value, welcomed: true })}>
+    </label>
+    <label class="field">Default budget, in dollars, for a question that sets none
+      <input type="number" min="0" step="any" required .value=${String(budget_usd)} @change=${setBudget}>
     </label>
     ${checkbox(html`<strong>Free models only.</strong> <span class="muted">Local models, a gateway's :free ones, and keys that you mark as free.</span>`, free_only, (on) => save("general", { free_only: on }))}
     ${checkbox(html`<strong>Offline only.</strong> <span class="muted">No request leaves for a cloud provider.${offline_locked ? " Set by CONSENSUS_OFFLINE." : ""}</span>`, offline, (on) => save("general", { offline: on }), { disabled: offline_locked })}
