@@ -3,8 +3,8 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ SCHEMA_LOCK = sa.text("SELECT pg_advisory_xact_lock(5063)")
 NEEDS_EXTRA = "PostgreSQL needs an extra: pip install '.[postgres]'"
 _BUSY_S = 10
 _RESTART_S = 30  # how long a PostgreSQL server that was reachable is waited for
+_RECONNECTIONS = 5
 _ADVICE = {
     "SQLITE_FULL": "Free some disk space, then resume.",
     "SQLITE_BUSY": "Close the program that has it locked, then try again.",
@@ -60,6 +61,37 @@ class Database:
     def writing(self) -> Iterator[sa.Connection]:
         with self._turn_to_write, self.reading() as connection, connection.begin():
             yield connection
+
+    def rows(self, query: sa.Executable) -> Sequence[sa.Row[Any]]:
+        """One query, asked again if a restart of PostgreSQL cuts it short."""
+
+        def read() -> Sequence[sa.Row[Any]]:
+            with self.reading() as connection:
+                return connection.execute(query).all()
+
+        for _ in range(_RECONNECTIONS):
+            with suppress(ConnectionLost):
+                return read()
+        return read()
+
+    def write(
+        self, work: Callable[[sa.Connection], object], done: Callable[[], object] = lambda: False
+    ) -> bool:
+        """One transaction, and whether `work` says that it changed anything.
+
+        If a restart of PostgreSQL cuts it short it is made again, unless `done` finds it stored.
+        """
+
+        def commit() -> bool:
+            with self.writing() as connection:
+                return bool(work(connection))
+
+        for _ in range(_RECONNECTIONS):
+            with suppress(ConnectionLost):
+                return commit()
+            if done():
+                return True
+        return commit()
 
     def insert(self, table: sa.Table) -> Any:
         """An INSERT that takes ON CONFLICT."""

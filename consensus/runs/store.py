@@ -1,5 +1,6 @@
 """Reads and writes runs. Several processes may use one store at a time."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,6 +18,7 @@ from consensus.schema import Data
 Row = dict[str, Any]
 CHANNEL = "consensus_runs"
 _TITLE_LENGTH = 300
+_DELETED_AT_A_TIME = 100  # others may write in between
 _INSERT_EVENTS = events.insert()
 
 
@@ -35,6 +37,13 @@ class Listed(Data):
     kind: str
     truth: bool | None
     outcome: str = ""
+
+
+class Holder(Data):
+    """A run that has its own copy of another's question and documents."""
+
+    id: str
+    question: str  # shortened, as in the history
 
 
 _LISTED = [column for column in runs.c if column.name in Listed.model_fields]
@@ -104,7 +113,7 @@ class Store:
         with self._database.reading() as connection:
             row = connection.execute(query.where(runs.c.id == run_id)).first()
         if row is None:
-            raise Refusal(f"There is no run '{run_id}'. The history lists those there are.", 404)
+            raise _missing(run_id)
         return row
 
     def marks(self, run_id: str) -> Marks:
@@ -115,6 +124,41 @@ class Store:
             sorted_as = {"kind": kind}
             connection.execute(runs.update().where(runs.c.id == run_id), _marked(marks) | sorted_as)
             connection.execute(scores.update().where(scores.c.run_id == run_id), sorted_as)
+
+    def change_marks(self, run_id: str, changed: Callable[[Marks], Marks], kind: str) -> Marks:
+        """Atomic across threads and processes. `kind` is the run's own, which a mark overrides."""
+        this = runs.update().where(runs.c.id == run_id)
+        with self._database.writing() as connection:
+            # Reading by way of a write takes the lock first, in either store.
+            text = connection.scalar(this.values(marks=runs.c.marks).returning(runs.c.marks))
+            if text is None:
+                raise _missing(run_id)
+            marks = changed(Marks.model_validate_json(text))
+            sorted_as = {"kind": marks.kind or kind}
+            connection.execute(this, _marked(marks) | sorted_as)
+            connection.execute(scores.update().where(scores.c.run_id == run_id), sorted_as)
+        return marks
+
+    def holders(self, run_id: str) -> list[Holder]:
+        """The runs that asked the same again, and the follow-ups of any of them. Oldest first."""
+        this = runs.alias()
+        same = (runs.c.title == this.c.title) & (runs.c.search_text == this.c.search_text)
+        again = sa.select(runs.c.id).join(this, same)
+        again = again.where(this.c.id == run_id, runs.c.series.is_(None))
+        asked = {run_id, *(row.id for row in self._database.rows(again))}
+        # `follows` would lose the way at a deleted run, but a brief has its whole thread.
+        query = sa.select(runs.c.id, runs.c.title, runs.c.follows).order_by(runs.c.created_at)
+        query = query.where(runs.c.id != run_id, runs.c.id.in_(asked) | runs.c.follows.is_not(None))
+        return [
+            Holder(id=row.id, question=row.title)
+            for row in self._database.rows(query)
+            if row.id in asked or row.follows in asked or asked & self._thread(row.id)
+        ]
+
+    def _thread(self, run_id: str) -> set[str]:
+        first = sa.select(events.c.data).where(events.c.run_id == run_id, events.c.seq == 1)
+        briefs = (json.loads(row.data) for row in self._database.rows(first))
+        return {earlier["id"] for brief in briefs for earlier in brief["thread"]}
 
     def has_outcomes(self) -> bool:
         with self._database.reading() as connection:
@@ -184,6 +228,13 @@ class Store:
         with self._database.writing() as connection:
             return bool(connection.execute(ended).rowcount)
 
+    def delete_series(self, series: str) -> None:
+        """Deletes every run of a batch, and gives their room back to the disk."""
+        some = sa.select(runs.c.id).where(runs.c.series == series).limit(_DELETED_AT_A_TIME)
+        delete = runs.delete().where(runs.c.id.in_(some))
+        while self._database.write(lambda connection: connection.execute(delete).rowcount):
+            pass
+
     @staticmethod
     def _rescore(connection: sa.Connection, run_id: str, rows: list[Row]) -> None:
         connection.execute(scores.delete().where(scores.c.run_id == run_id))
@@ -192,6 +243,10 @@ class Store:
             connection.execute(
                 scores.insert(), [r | {"run_id": run_id, "kind": kind} for r in rows]
             )
+
+
+def _missing(run_id: str) -> Refusal:
+    return Refusal(f"There is no run '{run_id}'. The history lists those there are.", 404)
 
 
 def _marked(marks: Marks) -> Row:

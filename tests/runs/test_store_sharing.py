@@ -1,0 +1,42 @@
+"""What the store promises to the threads and processes that share it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from consensus.engine import Engine
+from consensus.refusal import Refusal
+from tests.support import LUNA
+
+pytestmark = pytest.mark.both_stores
+
+
+def test_marks_changed_at_once_through_two_connections_are_all_kept(user, engine):
+    run_id, ticks = user.ask(seats=[LUNA])["id"], [f"Tick {n:02}" for n in range(24)]
+
+    def tick(store, name):
+        def ticked(marks):
+            return marks.model_copy(update={"came_to_pass": [*marks.came_to_pass, name]})
+
+        store.change_marks(run_id, ticked, "other")
+
+    with closing(Engine(engine.settings)) as other, ThreadPoolExecutor(8) as pool:
+        list(pool.map(tick, [engine.store, other.store] * 12, ticks))
+    assert sorted(engine.store.marks(run_id).came_to_pass) == ticks
+    with pytest.raises(Refusal, match="There is no run"):
+        engine.store.change_marks("gone", lambda marks: marks, "other")
+
+
+def test_a_question_is_traced_to_runs_asked_again_and_to_follow_ups_past_a_deleted_one(
+    user, engine
+):
+    first = user.ask("Is it so?", seats=[LUNA])["id"]
+    second = user.ask("Why?", follows=first)["id"]
+    user.ask("And then?", follows=second)
+    again = user.finish(user.post(f"runs/{first}/again", 202)["id"])["id"]
+    user.ask("Really?", follows=again)
+    user.ask("Why not?", follows=user.ask("Is it another?", seats=[LUNA])["id"])
+    engine.store.delete(second)
+    holders = [holder.question for holder in engine.store.holders(first)]
+    assert holders == ["And then?", "Is it so?", "Really?"]
