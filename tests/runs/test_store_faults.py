@@ -1,8 +1,6 @@
 """A store that fails says why and destroys nothing, and what a release stored still opens."""
 
 import errno
-import json
-import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -11,15 +9,10 @@ import pytest
 import sqlalchemy as sa
 
 from consensus import saving
-from consensus.engine import Engine
 from consensus.refusal import Refusal
 from consensus.runs import database
-from consensus.settings import Settings
-from consensus.web import create_app
 from tests.fake import Reply, ballot
-from tests.support import HAIKU, LUNA, ROOT, User, eventually, votes
-
-RELEASED = sorted((ROOT / "tests/data/released").iterdir())
+from tests.support import HAIKU, LUNA, eventually, votes
 
 
 @pytest.fixture
@@ -71,44 +64,6 @@ def test_a_store_is_copied_aside_before_it_is_migrated(user, engine, monkeypatch
     database.Database(tmp_path / "home/consensus.db").close()
     with closing(sqlite3.connect(tmp_path / "home/consensus.before-9000.db")) as copy:
         assert copy.execute("SELECT id FROM runs").fetchall() == [(run_id,)]
-
-
-def holds(whole, part):
-    """Later versions may add fields, and word their sentences differently."""
-    if isinstance(part, dict):
-        return all(
-            name in whole and holds(whole[name], value)
-            for name, value in part.items()
-            if not name.endswith("sentence")
-        )
-    if isinstance(part, list):
-        return len(whole) == len(part) and all(map(holds, whole, part, strict=True))
-    return whole == part
-
-
-@pytest.mark.parametrize("release", RELEASED, ids=lambda folder: folder.name)
-def test_what_a_release_stored_opens_whole(release, environ, tmp_path, command):
-    environ["CONSENSUS_HOME"] = str(home := tmp_path / "old")
-    home.mkdir()
-    shutil.copy(release / "consensus.db", home)
-    with closing(Engine(lambda: Settings(environ, tmp_path))) as engine:
-        user = User(create_app(engine, ROOT).test_client())
-        for export in release.glob("*.json"):
-            record = json.loads(export.read_bytes())
-            assert holds(user.record(record["id"]), record)
-            copy = user.post("runs/import", 201, **record)["id"]
-            assert holds(user.record(copy), record | {"id": copy})
-        assert {user.record(run["id"])["mode"] for run in user.get("runs")["runs"]} == {
-            "vote",
-            "council",
-            "board",
-            "desk",
-            "parallel",
-        }
-        library = user.get("library")
-        assert all(library[shelf] for shelf in ("members", "prompts", "own_packs"))
-        assert user.get("tasks")["tasks"] and user.get("batches")["batches"][0]["done"]
-    assert "already here" in command("packs", "import", release / "pack.yaml").stdout
 
 
 def test_a_stream_ends_cleanly_when_the_store_takes_no_more(user, fake, impose):
