@@ -14,7 +14,7 @@ from consensus.refusal import Refusal
     default=20,
     show_default=True,
     type=click.IntRange(1, 1000),
-    help="How many it holds at once.",
+    help="How many questions it holds at once. It holds as many rows of batches besides.",
 )
 @pass_session
 def worker(session: Session, runs: int) -> None:

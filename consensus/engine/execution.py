@@ -2,9 +2,11 @@
 
 import contextlib
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -18,7 +20,7 @@ from consensus.runs.events import Status
 from consensus.runs.log import Entry, RunLog, fold
 from consensus.runs.presence import POLL_S, Presence
 from consensus.runs.state import RunState
-from consensus.runs.store import Store
+from consensus.runs.store import BATCH, Store
 from consensus.settings import Settings
 
 if TYPE_CHECKING:
@@ -36,9 +38,9 @@ class Executor:
     def __init__(self, settings: Callable[[], Settings] = Settings, role: str = "") -> None:
         self.settings = settings
         now = settings()
-        self.database = Database(now.database)
+        self.database = Database(now.database, client=f"{role}{secrets.token_hex(8)}")
         self.store = Store(self.database, scores_of)
-        self.team = _join_team(self.database, role) if self.database.is_shared else None
+        self.team = _join_team(self.database) if self.database.is_shared else None
         self.presence: Team | Presence = self.team or Presence(now.home / "processes")
         self.delegates = bool(self.team and role)
         self.closing = False
@@ -74,11 +76,20 @@ class Executor:
     def take(self, run_id: str) -> None:
         """A worker runs a queued run to its end, from wherever its log has got to."""
         with self._claim(run_id):
+            if run_id in self._live:  # taken from us while we were silent, and not yet dropped
+                return
+            if self.store.summary(run_id).stop_requested:
+                self._end_for(QUEUE, run_id, "cancelled")
             if not self.store.claim(run_id, self.presence.id, from_owner=QUEUE):
                 return
             log = self._reopen(run_id)
             asker = self._live[run_id] = Asker(log, self.settings())
         self._run(asker)
+
+    def offer(self, run_id: str) -> None:
+        """Tells the workers of a run that the queue holds."""
+        if self.team:
+            self.team.enqueue("run", run_id, background=self._is_background(run_id))
 
     def cancel(self, run_id: str) -> None:
         """Returns once the run has stopped, whichever process it is in."""
@@ -89,6 +100,10 @@ class Executor:
             with self._claim(run_id):
                 self._end_for(QUEUE, run_id, "cancelled")
         _wait_until(lambda: not self.is_running(run_id))
+        with self._claim(run_id):  # a process that does not answer loses the run
+            run = self.store.summary(run_id)
+            if run.stop_requested and run_id not in self._live:
+                self._end_for(run.owner, run_id, "cancelled")
 
     def close(self) -> None:
         """Marks this process's runs as interrupted, and wakes their streams."""
@@ -137,7 +152,11 @@ class Executor:
 
     def _enqueue(self, run_id: str, owner: str) -> None:
         if self.team and self.store.claim(run_id, QUEUE, from_owner=owner):
-            self.team.enqueue("run", run_id)
+            self.offer(run_id)
+
+    def _is_background(self, run_id: str) -> bool:
+        """Nobody waits for one row of a batch, so it gives way to a person's question."""
+        return str(self.store.summary(run_id).series).startswith(BATCH)
 
     def _end_for(self, owner: str, run_id: str, status: Status) -> None:
         if self.store.claim(run_id, self.presence.id, from_owner=owner):
@@ -177,22 +196,22 @@ class Executor:
         return self._log(fold(run_id, history), history)
 
     def _log(self, state: RunState, history: Sequence[Entry]) -> RunLog:
-        return RunLog(state, history, self.store.append, announce)
+        return RunLog(state, history, partial(self.store.append, owner=self.presence.id), announce)
 
     def _obey_stop_requests(self) -> None:
         while not self._closed.wait(POLL_S * 2):
+            live = self._live.copy()
             with contextlib.suppress(Refusal):  # the runs themselves report a failing store
-                for run_id in self.store.running(asked_to_stop=True) if self._live else ():
-                    if asker := self._live.get(run_id):
-                        asker.stop("cancelled")
+                for run_id in self.store.to_stop(list(live), self.presence.id) if live else ():
+                    live[run_id].stop("cancelled")
 
 
-def _join_team(database: Database, role: str) -> Team:
+def _join_team(database: Database) -> Team:
     try:
         from consensus.team.membership import Team
     except ImportError:
         raise Refusal(NEEDS_EXTRA) from None
-    return Team(database, role)
+    return Team(database)
 
 
 def _wait_until(done: Callable[[], bool], timeout_s: float = 2.0) -> None:

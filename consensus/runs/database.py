@@ -31,13 +31,14 @@ _ADVICE["SQLITE_NOTADB"] = _ADVICE["SQLITE_CORRUPT"]
 _ADVICE["SQLITE_CANTOPEN"] = _ADVICE["SQLITE_READONLY"]
 
 
-class ConnectionLost(Refusal):
+class _ConnectionLost(Refusal):
     """The transaction may or may not have been committed."""
 
 
 class Database:
-    def __init__(self, place: Path | str) -> None:
-        """`place` is a SQLite file, or a PostgreSQL URL."""
+    def __init__(self, place: Path | str, client: str = "consensus") -> None:
+        """`place` is a SQLite file or a PostgreSQL URL. `client` names our connections to that."""
+        self.client = client
         self.is_shared = isinstance(place, str)
         self._patience_s = 0
         if isinstance(place, str):
@@ -54,7 +55,7 @@ class Database:
             code = "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
             advice = _ADVICE.get(code, "Check it, then try again.")
             cause = str(error.orig).partition("\n")[0]
-            kind = ConnectionLost if error.connection_invalidated else Refusal
+            kind = _ConnectionLost if error.connection_invalidated else Refusal
             raise kind(f"The store {self.name} failed: {cause}. {advice}", 503) from None
 
     @contextmanager
@@ -70,7 +71,7 @@ class Database:
                 return connection.execute(query).all()
 
         for _ in range(_RECONNECTIONS):
-            with suppress(ConnectionLost):
+            with suppress(_ConnectionLost):
                 return read()
         return read()
 
@@ -87,11 +88,16 @@ class Database:
                 return bool(work(connection))
 
         for _ in range(_RECONNECTIONS):
-            with suppress(ConnectionLost):
+            with suppress(_ConnectionLost):
                 return commit()
             if done():
                 return True
         return commit()
+
+    def change(self, statement: sa.UpdateBase, done: Callable[[], object] = lambda: False) -> bool:
+        """A `write` of one statement, and whether it touched a row."""
+        counted = statement.execution_options(preserve_rowcount=True)
+        return self.write(lambda connection: connection.execute(counted).rowcount, done)
 
     def insert(self, table: sa.Table) -> Any:
         """An INSERT that takes ON CONFLICT."""
@@ -139,13 +145,13 @@ class Database:
             url = sa.make_url(address)
             if url.get_backend_name() not in ("postgres", "postgresql"):
                 raise ValueError
+            url = url.update_query_dict({"application_name": self.client, "connect_timeout": "5"})
             self._engine = sa.create_engine(
                 url.set(drivername="postgresql+psycopg"),
                 pool_pre_ping=True,
                 pool_size=10,
                 max_overflow=0,
                 pool_timeout=2 * _RESTART_S,
-                connect_args={"connect_timeout": 5},
             )
         except sa.exc.ArgumentError, ValueError:
             form = "postgresql://user:password@host/database"

@@ -16,9 +16,8 @@ class Shelf[Item: BaseModel]:
 
     def all(self) -> list[Item]:
         query = sa.select(shelves.c.data).where(shelves.c.shelf == self.noun)
-        with self._database.reading() as connection:
-            texts = connection.scalars(query.order_by(shelves.c.key)).all()
-        return [self.schema.model_validate_json(text) for text in texts]
+        rows = self._database.rows(query.order_by(shelves.c.key))
+        return [self.schema.model_validate_json(row.data) for row in rows]
 
     def find(self, name: str) -> Item | None:
         text = self._text(name)
@@ -31,10 +30,8 @@ class Shelf[Item: BaseModel]:
 
     def add(self, name: str, item: Item) -> bool:
         """False if the name is taken."""
-        row = {"shelf": self.noun, "key": name.casefold(), "data": _dump(item)}
-        with self._database.writing() as connection:
-            insert = self._database.insert(shelves).on_conflict_do_nothing()
-            return connection.execute(insert.returning(shelves.c.key), row).first() is not None
+        insert = self._database.insert(shelves).on_conflict_do_nothing()
+        return self._store(insert, name, item)
 
     def put(self, name: str, item: Item) -> None:
         if not self.add(name, item):
@@ -46,27 +43,26 @@ class Shelf[Item: BaseModel]:
             if (item := changed(self.schema.model_validate_json(text))) is None:
                 return None
             update = shelves.update().where(self._is(name), shelves.c.data == text)
-            with self._database.writing() as connection:
-                if connection.execute(update, {"data": _dump(item)}).rowcount:
-                    return item
+            if self._store(update, name, item):
+                return item
         raise self._missing(name)
 
     def delete(self, name: str) -> None:
-        with self._database.writing() as connection:
-            if not connection.execute(shelves.delete().where(self._is(name))).rowcount:
-                raise self._missing(name)
+        delete = shelves.delete().where(self._is(name))
+        if not self._database.change(delete, lambda: self._text(name) is None):
+            raise self._missing(name)
+
+    def _store(self, statement: sa.Insert | sa.Update, name: str, item: Item) -> bool:
+        text = item.model_dump_json(exclude_computed_fields=True)
+        statement = statement.values(shelf=self.noun, key=name.casefold(), data=text)
+        return self._database.change(statement, lambda: self._text(name) == text)
 
     def _text(self, name: str) -> str | None:
-        with self._database.reading() as connection:
-            text: str | None = connection.scalar(sa.select(shelves.c.data).where(self._is(name)))
-        return text
+        rows = self._database.rows(sa.select(shelves.c.data).where(self._is(name)))
+        return rows[0].data if rows else None
 
     def _is(self, name: str) -> sa.ColumnElement[bool]:
         return (shelves.c.shelf == self.noun) & (shelves.c.key == name.casefold())
 
     def _missing(self, name: str) -> Refusal:
         return Refusal(f"You have no {self.noun} '{name}'. Check its name.", 404)
-
-
-def _dump(item: BaseModel) -> str:
-    return item.model_dump_json(exclude_computed_fields=True)

@@ -2,13 +2,15 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import batched
 from typing import Any
 
 import sqlalchemy as sa
 
 from consensus.refusal import Refusal
-from consensus.runs.database import ConnectionLost, Database
+from consensus.runs import disk, scoring
+from consensus.runs.database import Database
 from consensus.runs.log import Entry
 from consensus.runs.record import Marks
 from consensus.runs.state import RunState
@@ -17,6 +19,7 @@ from consensus.schema import Data
 
 Row = dict[str, Any]
 CHANNEL = "consensus_runs"
+BATCH = "batch:"  # how the series of a batch's rows begins
 _TITLE_LENGTH = 300
 _DELETED_AT_A_TIME = 100  # others may write in between
 _INSERT_EVENTS = events.insert()
@@ -47,7 +50,9 @@ class Holder(Data):
 
 
 _LISTED = [column for column in runs.c if column.name in Listed.model_fields]
-_SUMMARY = runs.c["status", "owner", "veiled", "marks", "series", "created_at", "cost_usd"]
+_SUMMARY = runs.c[
+    "status", "owner", "veiled", "marks", "series", "created_at", "cost_usd", "stop_requested"
+]
 
 
 class Store:
@@ -77,44 +82,41 @@ class Store:
             "stop_requested": False,
             "search_text": " ".join(searchable).casefold().replace("\0", ""),
         }
-        same = (runs.c.created_at == state.created_at) & (runs.c.title == row["title"])
-        with self._database.writing() as connection:
-            # A second import of one run must not count twice in the Hall of Fame.
-            scored = state.status != "running" and not connection.scalar(
-                sa.exists().where(same).select()
-            )
-            connection.execute(runs.insert(), row | _marked(marks) | _summary(state))
+        row |= _marked(marks) | _summary(state)
+
+        def insert(connection: sa.Connection) -> None:
+            connection.execute(runs.insert(), row)
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
-            if scored:
-                self._rescore(connection, state.id, self._score(state))
+            if state.status != "running" and not scoring.is_scored(connection, state.id):
+                scoring.rescore(connection, state.id, self._score(state))
 
-    def append(self, state: RunState, entries: Sequence[Entry]) -> None:
-        try:
-            self._append(state, entries)
-        except ConnectionLost:
-            if self.entries(state.id, entries[0].seq - 1) != list(entries):
-                self._append(state, entries)
+        self._database.write(insert, lambda: self._has(state.id, entries))
 
-    def _append(self, state: RunState, entries: Sequence[Entry]) -> None:
-        """A number is stored once, so two processes can never both write one run."""
+    def append(self, state: RunState, entries: Sequence[Entry], owner: str) -> None:
+        """A number is stored once, and only by the run's owner, so a run never has two writers."""
         types = {entry.type for entry in entries}
         scored = self._score(state) if "run.finished" in types else None
-        with self._database.writing() as connection:
+        found = sa.func.pg_notify(CHANNEL, state.id) if self._database.is_shared else runs.c.id
+        ours = sa.select(found).where(runs.c.id == state.id, runs.c.owner == owner)
+
+        def insert(connection: sa.Connection) -> None:
+            if not connection.execute(ours.with_for_update(read=True)).first():
+                raise Refusal("Another process has stopped this run, or taken it over.", 409)
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
             if types & {"verdict", "run.resumed", "run.finished"}:
                 connection.execute(runs.update().where(runs.c.id == state.id), _summary(state))
             if scored is not None:
-                self._rescore(connection, state.id, scored)
-            if self._database.is_shared:
-                connection.execute(sa.select(sa.func.pg_notify(CHANNEL, state.id)))
+                scoring.rescore(connection, state.id, scored)
+
+        self._database.write(insert, lambda: self._has(state.id, entries))
+
+    def _has(self, run_id: str, entries: Sequence[Entry]) -> bool:
+        return self.entries(run_id, entries[0].seq - 1) == list(entries)
 
     def summary(self, run_id: str) -> Any:
-        query = sa.select(*_SUMMARY)
-        with self._database.reading() as connection:
-            row = connection.execute(query.where(runs.c.id == run_id)).first()
-        if row is None:
+        if not (rows := self._database.rows(sa.select(*_SUMMARY).where(runs.c.id == run_id))):
             raise _missing(run_id)
-        return row
+        return rows[0]
 
     def marks(self, run_id: str) -> Marks:
         return Marks.model_validate_json(self.summary(run_id).marks)
@@ -161,44 +163,40 @@ class Store:
         return {earlier["id"] for brief in briefs for earlier in brief["thread"]}
 
     def has_outcomes(self) -> bool:
-        with self._database.reading() as connection:
-            return bool(
-                connection.scalar(sa.exists().where(runs.c.truth.in_([True, False])).select())
-            )
+        marked = sa.select(runs.c.id).where(runs.c.truth.in_([True, False]))
+        return bool(self._database.rows(marked.limit(1)))
 
     def entries(self, run_id: str, after: int = 0) -> list[Entry]:
         query = sa.select(events.c.seq, events.c.type, events.c.data)
         query = query.where(events.c.run_id == run_id, events.c.seq > after).order_by(events.c.seq)
-        with self._database.reading() as connection:
-            return [Entry(*row) for row in connection.execute(query)]
+        return list(map(Entry._make, self._database.rows(query)))
 
     def running_owner(self, run_id: str) -> str | None:
         """The process that should be running this run, or None if it has ended."""
         row = self.summary(run_id)
         return row.owner if row.status == "running" else None
 
-    def running(self, *, asked_to_stop: bool = False) -> dict[str, str]:
+    def running(self) -> dict[str, str]:
         """Each run with its owner."""
         query = sa.select(runs.c.id, runs.c.owner).where(runs.c.status == "running")
-        with self._database.reading() as connection:
-            rows = connection.execute(
-                query.where(runs.c.stop_requested) if asked_to_stop else query
-            )
-            return {row.id: row.owner for row in rows}
+        return {row.id: row.owner for row in self._database.rows(query)}
+
+    def to_stop(self, run_ids: Collection[str], owner: str) -> list[str]:
+        """Those of an owner's runs that were asked to stop, or are no longer its own."""
+        over = runs.c.stop_requested | (runs.c.owner != owner)
+        query = sa.select(runs.c.id).where(runs.c.id.in_(run_ids), over)
+        return [row.id for row in self._database.rows(query)]
 
     def claim(self, run_id: str, owner: str, *, from_owner: str | None = None) -> bool:
         """Takes a run that has ended, or one whose owner has died. Only one claimant succeeds."""
         running = runs.c.status == "running"
         free = running & (runs.c.owner == from_owner) if from_owner else ~running
-        change = runs.update().where(runs.c.id == run_id, free)
-        with self._database.writing() as connection:
-            anew = {} if from_owner else {"status": "running", "stop_requested": False}
-            values = {"owner": owner, **anew}
-            return bool(connection.execute(change, values).rowcount)
+        anew = {} if from_owner else {"status": "running", "stop_requested": False}
+        change = runs.update().where(runs.c.id == run_id, free).values(owner=owner, **anew)
+        return self._database.change(change, lambda: self.running_owner(run_id) == owner)
 
     def request_stop(self, run_id: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(runs.update().where(runs.c.id == run_id), {"stop_requested": True})
+        self._database.change(runs.update().where(runs.c.id == run_id).values(stop_requested=True))
 
     def history(
         self,
@@ -216,33 +214,26 @@ class Store:
         if series:
             query = query.where(runs.c.series == series)
         else:
-            query = query.where(~sa.func.coalesce(runs.c.series, "").startswith("batch:"))
+            query = query.where(~sa.func.coalesce(runs.c.series, "").startswith(BATCH))
         if follows:
             query = query.where(runs.c.follows == follows)
-        with self._database.reading() as connection:
-            rows = connection.execute(query.limit(limit).offset(offset))
-            return [Listed(**row._asdict()) for row in rows]
+        rows = self._database.rows(query.limit(limit).offset(offset))
+        return [Listed(**row._asdict()) for row in rows]
 
     def delete(self, run_id: str) -> bool:
-        ended = runs.delete().where(runs.c.id == run_id, runs.c.status != "running")
+        ended = (runs.c.id == run_id) & (runs.c.status != "running")
         with self._database.writing() as connection:
-            return bool(connection.execute(ended).rowcount)
+            if connection.scalar(sa.exists().where(ended).select()):
+                scoring.leave_to_a_copy(connection, run_id)
+            return bool(connection.execute(runs.delete().where(ended)).rowcount)
 
     def delete_series(self, series: str) -> None:
         """Deletes every run of a batch, and gives their room back to the disk."""
-        some = sa.select(runs.c.id).where(runs.c.series == series).limit(_DELETED_AT_A_TIME)
-        delete = runs.delete().where(runs.c.id.in_(some))
-        while self._database.write(lambda connection: connection.execute(delete).rowcount):
-            pass
-
-    @staticmethod
-    def _rescore(connection: sa.Connection, run_id: str, rows: list[Row]) -> None:
-        connection.execute(scores.delete().where(scores.c.run_id == run_id))
-        kind = connection.scalar(sa.select(runs.c.kind).where(runs.c.id == run_id))
+        rows = self._database.rows(sa.select(runs.c.id).where(runs.c.series == series))
+        for some in batched((row.id for row in rows), _DELETED_AT_A_TIME, strict=False):
+            self._database.change(runs.delete().where(runs.c.id.in_(some)))
         if rows:
-            connection.execute(
-                scores.insert(), [r | {"run_id": run_id, "kind": kind} for r in rows]
-            )
+            disk.reclaim(self._database, len(rows))
 
 
 def _missing(run_id: str) -> Refusal:

@@ -1,33 +1,30 @@
 """This process as one of a team: its heartbeat, news from the others, and the work queue."""
 
 import contextlib
-import secrets
 import threading
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 
 import procrastinate
 import psycopg
-import sqlalchemy as sa
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 
-from consensus.refusal import Refusal
 from consensus.runs.database import SCHEMA_LOCK, Database
 from consensus.runs.store import CHANNEL
-from consensus.runs.tables import processes
+from consensus.team.heart import BEAT_S, Heart
 from consensus.team.limits import SharedLimits
 from llm_providers import gate
 
-DEAD_AFTER = timedelta(seconds=8)
-_BEAT_S = 1.0
+QUESTIONS, ROWS = "default", "rows"  # the queues, so that no question waits behind a batch's rows
 
 
 class Team:
-    def __init__(self, database: Database, role: str) -> None:
-        self.id = f"{role}{secrets.token_hex(8)}"
+    def __init__(self, database: Database) -> None:
+        self.id = database.client
         self._database = database
         self._left = threading.Event()
         self._listeners: dict[threading.Event, str] = {}
+        self._heart = Heart(database)
+        threading.Thread(target=self._keep_in_touch, daemon=True).start()
         connector = procrastinate.SyncPsycopgConnector(
             conninfo=database.dsn,
             min_size=1,
@@ -39,26 +36,20 @@ class Team:
             connection.execute(SCHEMA_LOCK)
             if not self.queue.check_connection():
                 self.queue.schema_manager.apply_schema()
-        self._beat()
-        gate.share_through(SharedLimits(database))
-        for loop in (self._keep_beating, self._listen):
-            threading.Thread(target=loop, daemon=True).start()
+        gate.share_through(SharedLimits(database, self._heart))
 
     def alive(self) -> set[str]:
-        """By the database's clock. Just after its restart, nobody is taken for dead."""
-        since = sa.func.now() - DEAD_AFTER
-        fresh = (processes.c.seen_at > since) | (sa.func.pg_postmaster_start_time() > since)
-        with self._database.reading() as connection:
-            return set(connection.scalars(sa.select(processes.c.id).where(fresh)))
+        return self._heart.alive()
 
     def is_alive(self, owner: str) -> bool:
         return owner in self.alive()
 
-    def enqueue(self, kind: str, name: str) -> None:
+    def enqueue(self, kind: str, name: str, *, background: bool = False) -> None:
         """If this fails, a worker finds the waiting run or batch in its rounds."""
         # Procrastinate tells a duplicate by PostgreSQL's English words, and asserts on any others.
         with contextlib.suppress(AlreadyEnqueued, AssertionError, ConnectorException):
-            self.queue.configure_task(kind, queueing_lock=name).defer(name=name)
+            queue = ROWS if background else QUESTIONS
+            self.queue.configure_task(kind, queue=queue, queueing_lock=name).defer(name=name)
 
     @contextlib.contextmanager
     def listening(self, run_id: str) -> Iterator[Callable[[], object]]:
@@ -67,7 +58,7 @@ class Team:
         self._listeners[news] = run_id
 
         def wait() -> None:
-            news.wait(_BEAT_S)
+            news.wait(BEAT_S)
             news.clear()
 
         try:
@@ -77,24 +68,12 @@ class Team:
 
     def leave(self) -> None:
         self._left.set()
-        with contextlib.suppress(Refusal), self._database.writing() as connection:
-            long_gone = processes.c.seen_at < sa.func.now() - timedelta(hours=1)
-            connection.execute(processes.delete().where((processes.c.id == self.id) | long_gone))
+        self._heart.stop()
         gate.share_through(None)
         self.queue.close()
 
-    def _beat(self) -> None:
-        now = {"seen_at": sa.func.now()}
-        insert = self._database.insert(processes).values(id=self.id, **now)
-        with self._database.writing() as connection:
-            connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=now))
-
-    def _keep_beating(self) -> None:
-        while not self._left.wait(_BEAT_S):
-            with contextlib.suppress(Refusal):
-                self._beat()
-
-    def _listen(self) -> None:
+    def _keep_in_touch(self) -> None:
+        """On a connection of its own: the pool's may all be waiting for a silent process."""
         while not self._left.is_set():
             with (
                 contextlib.suppress(psycopg.Error),
@@ -102,8 +81,9 @@ class Team:
             ):
                 connection.execute(f"LISTEN {CHANNEL}")
                 while not self._left.is_set():
-                    for notice in connection.notifies(timeout=_BEAT_S):
+                    self._heart.beat(connection)
+                    for notice in connection.notifies(timeout=BEAT_S):
                         for news, run_id in self._listeners.copy().items():
                             if run_id == notice.payload:
                                 news.set()
-            self._left.wait(_BEAT_S / 2)
+            self._left.wait(BEAT_S / 2)

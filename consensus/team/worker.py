@@ -6,6 +6,7 @@ import logging
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import procrastinate
 from procrastinate.exceptions import ConnectorException
@@ -17,7 +18,7 @@ from consensus.engine import Engine
 from consensus.engine.execution import QUEUE, WORKER
 from consensus.refusal import Refusal
 from consensus.tasks.scheduler import Scheduler
-from consensus.team.membership import Team
+from consensus.team.membership import QUESTIONS, ROWS, Team
 
 _ROUND_S = 2.0
 _logger = logging.getLogger(__name__)
@@ -25,7 +26,9 @@ _logger = logging.getLogger(__name__)
 
 def work(engine: Engine, team: Team, runs_at_once: int) -> None:
     """Until Ctrl+C. A job only names its run: who holds a run is settled in the store."""
-    threading.Thread(target=_serve_queue, args=[engine, runs_at_once], daemon=True).start()
+    for lane in (QUESTIONS, ROWS):
+        serve = partial(_serve_queue, engine, lane, runs_at_once)
+        threading.Thread(target=serve, daemon=True).start()
     Scheduler(engine).start()
     engine.warm()
     with contextlib.suppress(KeyboardInterrupt):
@@ -44,7 +47,7 @@ def _make_rounds(engine: Engine, team: Team) -> None:
     queued = {job.queueing_lock for job in team.queue.job_manager.list_jobs(status="todo")}
     for run_id, owner in owners.items():
         if owner == QUEUE and run_id not in queued:
-            team.enqueue("run", run_id)
+            engine.offer(run_id)
         elif owner not in (QUEUE, *alive):
             engine.is_running(run_id)
     for batch in held:
@@ -54,8 +57,8 @@ def _make_rounds(engine: Engine, team: Team) -> None:
             team.enqueue("batch", batch.id)
 
 
-def _serve_queue(engine: Engine, runs_at_once: int) -> None:
-    connector = procrastinate.PsycopgConnector(conninfo=engine.database.dsn, min_size=1, max_size=3)
+def _serve_queue(engine: Engine, lane: str, runs_at_once: int) -> None:
+    connector = procrastinate.PsycopgConnector(conninfo=engine.database.dsn, min_size=1, max_size=2)
     queue, pool = procrastinate.App(connector=connector), ThreadPoolExecutor(runs_at_once)
 
     @queue.task(name="run")
@@ -71,7 +74,9 @@ def _serve_queue(engine: Engine, runs_at_once: int) -> None:
             for job in await queue.job_manager.get_stalled_jobs():
                 await queue.job_manager.finish_job(job, Status.FAILED, delete_job=True)
             await queue.run_worker_async(
+                queues=[lane],
                 concurrency=runs_at_once,
+                shutdown_graceful_timeout=0.1,  # the runs go on in their threads
                 delete_jobs="always",
                 install_signal_handlers=False,
                 fetch_job_polling_interval=1,
