@@ -3,12 +3,14 @@
 Calls run on the thread pool. The run's own thread collects what they bring and writes the log.
 """
 
+import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -17,17 +19,20 @@ from consensus.council import Seated
 from consensus.prompts import Prompt
 from consensus.reachable import obstacle
 from consensus.runs import events
-from consensus.runs.events import CallKey, Failure, Reading, Status
+from consensus.runs.events import CallKey, Reading, Status
 from consensus.runs.log import RunLog
+from consensus.runs.replies import ending_event, failure_of, progress_events
 from consensus.runs.state import OPEN
 from consensus.settings import Settings
-from consensus.text import dollars
-from llm_providers.call import Call, Reply, Retrying, Sent, whole
-from llm_providers.contract import Request, Text, Thinking
+from llm_providers.budget import Budget
+from llm_providers.call import Call, Reply
+from llm_providers.contract import Request
 from llm_providers.errors import ProviderError
 from llm_providers.transport import crowd_pause_s
 
 BATCH_S = 0.04
+_THINKING_RESTATED = 8000  # characters, from its end
+_logger = logging.getLogger(__name__)
 
 
 class Stopped(Exception):  # noqa: N818
@@ -46,6 +51,7 @@ class Job:
     search: bool = False
     subject: str | None = None
     shown: Sequence[str] = ()
+    usual_tokens: int = 900  # of such a reply, with its thinking
 
     @property
     def key(self) -> CallKey:
@@ -53,14 +59,23 @@ class Job:
 
 
 class Asker:
-    def __init__(self, log: RunLog, settings: Settings) -> None:
-        self.log, self.state, self.settings = log, log.state, settings
+    def __init__(self, log: RunLog, settings: Settings, *, background: bool = False) -> None:
+        """The calls of a `background` run, such as a batch's row, give way to a person's."""
+        self._background = background
+        self.log, self.state, self._settings = log, log.state, settings
         self.stopped_as: Status | None = None
-        self._spent_before = self.state.cost_usd or 0.0
-        self._sent: list[Call] = []
+        # A call that is still open was another process's, which died. It was paid for too.
+        spent = sum(call.cost_usd or 0 for call in self.state.calls)
+        self._budget = Budget(self.state.brief.council.budget_usd, spent)
         self._flying: dict[Call, Job] = {}
         self._queued: set[CallKey] = set()
         self._news = threading.Event()
+
+    @property
+    def settings(self) -> Settings:
+        """As they are now, so that going offline holds for a run that is under way."""
+        self._settings = now = self._settings.current()
+        return now
 
     def ask(self, jobs: Sequence[Job], *, hurry: bool = False) -> None:
         """Asks whatever the log can't already answer, and waits for it.
@@ -108,36 +123,12 @@ class Asker:
 
     def send(self, jobs: Iterable[Job]) -> None:
         self.log.flush()  # nothing is paid for unless the store works
-        council = self.state.brief.council
-        for job in jobs:
-            if self.stopped_as:
-                raise Stopped
-            if error := obstacle(job.seat.model, self.settings):
-                self._finish(job, Reply(error=error))
-                continue
-            prompt, endpoint = job.prompt(), self.settings.endpoints[job.seat.route]
-            request = Request(
-                job.seat.model_id,
-                prompt.user,
-                prompt.system or None,
-                max_tokens=council.max_tokens,
-                temperature=council.temperature,
-                search=job.search and job.seat.searches,
-                grammar=prompt.grammar,
-                schema=prompt.schema,
-            )
-            call = Call(
-                endpoint,
-                request,
-                timeout_s=council.timeout_s,
-                idle_timeout_s=council.idle_timeout_s,
-                wake=self._news.set,
-                permit=partial(
-                    self._check_budget, endpoint.is_free(request.model) and not request.search
-                ),
-            )
-            self._sent.append(call)
-            self._flying[call] = job
+        with self._budget.together():
+            for job in jobs:
+                if self.stopped_as:
+                    raise Stopped
+                with self._failing_alone(job):
+                    self._flying[self._call(job)] = job
 
     def skip(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
@@ -184,20 +175,66 @@ class Asker:
         for call in self._flying:
             call.cancel()
         self._collect()
-        # They point back here, which would keep the run in memory.
-        self._sent, self._flying = [], {}
+        for call, job in self._flying.items():
+            if call.cost_usd:
+                self.log.append(events.CallText(**job.key._asdict(), cost_usd=call.cost_usd))
+        self._flying = {}  # they point back here, which would keep the run in memory
+
+    def _call(self, job: Job) -> Call:
+        self._permit(job.seat)
+        council, prompt = self.state.brief.council, job.prompt()
+        request = Request(
+            job.seat.model_id,
+            prompt.user,
+            prompt.system or None,
+            max_tokens=council.max_tokens,
+            temperature=council.temperature,
+            search=job.search and job.seat.searches,
+            grammar=prompt.grammar,
+            schema=prompt.schema,
+        )
+        return Call(
+            self.settings.endpoints[job.seat.route],
+            request,
+            timeout_s=council.timeout_s,
+            idle_timeout_s=council.idle_timeout_s,
+            budget=self._budget,
+            usual_tokens=job.usual_tokens,
+            wake=self._news.set,
+            permit=partial(self._permit, job.seat),
+        )
+
+    def _permit(self, seat: Seated) -> None:
+        if error := obstacle(seat.model, self.settings):
+            raise error
+
+    @contextmanager
+    def _failing_alone(self, job: Job, cost_usd: float | None = None) -> Iterator[None]:
+        """Whatever goes wrong with one seat's prompt or reply leaves the other seats be."""
+        try:
+            yield
+        except Exception as found:
+            if not isinstance(found, ProviderError):
+                _logger.exception("Seat %s of run %s failed", job.seat.id, self.state.id)
+                cause = f"Consensus could not handle this call ({type(found).__name__})"
+                found = ProviderError("unreadable", cause)
+            failure = failure_of(found)
+            self.log.append(
+                events.CallFailed(**job.key._asdict(), cost_usd=cost_usd, error=failure)
+            )
 
     def _waits_its_turn(self, seat: Seated) -> bool:
         """Local models queue behind one another, so they are never left behind as late."""
-        return self.settings.endpoints[seat.route].runs_locally(seat.model_id)
+        endpoint = self._settings.endpoints.get(seat.route)
+        return bool(endpoint and endpoint.runs_locally(seat.model_id))
 
     def _is_due(self, key: CallKey) -> bool:
-        call, again = self.state.latest.get(key), self.state.resumed.seats
+        call = self.state.latest.get(key)
         if key in self._queued:
             return False
         if call is None or call.status in ("skipped", *OPEN):  # open, if its worker died
             return True
-        return call.status != "done" and (again is None or key.seat in again)
+        return call.status != "done" and self.state.is_retried(key)
 
     def _next_step(self, job: Job) -> Job:
         call = self.state.latest.get(job.key)
@@ -206,64 +243,36 @@ class Asker:
         return replace(
             job,
             stage=job.key.restated.stage,
-            prompt=partial(job.restate, call.text),
+            prompt=partial(job.restate, call.text or call.thinking[-_THINKING_RESTATED:]),
             is_flawed=None,
             restate=None,
             search=False,
         )
 
-    def _check_budget(self, free: bool) -> None:
-        budget = self.state.brief.council.budget_usd
-        spent = self._spent_before + sum(call.cost_usd or 0 for call in self._sent)
-        if spent >= budget and not free:
-            raise ProviderError("budget", f"The budget of {dollars(budget)} is spent")
-
     def _collect(self) -> None:
         for call, job in list(self._flying.items()):
-            key: dict[str, Any] = job.key._asdict()
-            for is_delta, run in groupby(call.poll(), lambda u: isinstance(u, Text | Thinking)):
-                updates = list(run)
-                if is_delta:
-                    text = whole(u.text for u in updates if isinstance(u, Text))
-                    thinking = whole(u.text for u in updates if isinstance(u, Thinking))
-                    self.log.append(events.CallText(**key, text=text, thinking=thinking))
-                    continue
-                for update in updates:
-                    if isinstance(update, Sent):
-                        self.log.append(events.CallStarted(**key))
-                    elif isinstance(update, Retrying):
-                        error, wait_s = _failure(update.error), round(update.wait_s, 2)
-                        self.log.append(events.CallRetrying(**key, error=error, wait_s=wait_s))
-                    elif isinstance(update, Reply):
-                        del self._flying[call]
-                        self._finish(job, update)
+            if not (updates := call.poll()):
+                continue
+            for event in progress_events(job.key, updates, call.cost_usd):
+                self.log.append(event)
+            if isinstance(reply := updates[-1], Reply):
+                del self._flying[call]
+                self._finish(job, reply)
 
     def _finish(self, job: Job, reply: Reply) -> None:
-        output: dict[str, Any] = job.key._asdict() | {
-            "text": reply.text,
-            "thinking": reply.thinking,
-            "citations": [
-                asdict(c) for c in reply.citations if c.url.startswith(("http://", "https://"))
-            ],
-            "input_tokens": reply.usage.input_tokens or None,
-            "output_tokens": reply.usage.output_tokens or None,
-            "cost_usd": reply.cost_usd,
-        }
-        error = reply.error
-        reading = job.read(reply.text) if job.read and not error else None
-        flawed = reading is None or (job.is_flawed and job.is_flawed(reading))
-        unreadable = bool(job.read and not error and flawed)
-        if unreadable and not job.restate:
-            error = ProviderError("unreadable", "The reply was not in the form that was asked for")
-        if error:
-            self.log.append(events.CallFailed(**output, error=_failure(error)))
-            return
-        self.log.append(events.CallFinished(**output, reading=reading, unreadable=unreadable))
-        if unreadable:
+        with self._failing_alone(job, reply.cost_usd):
+            reading = job.read(reply.text) if job.read and not reply.error else None
+            flawed = reading is None or (job.is_flawed and job.is_flawed(reading))
+            unreadable = bool(job.read and not reply.error and flawed)
+            if job.restate and reply.thinking and reply.error and reply.error.kind == "empty":
+                reply, unreadable = replace(reply, error=None), True  # it answered as it thought
+            if unreadable and not job.restate:
+                error = ProviderError(
+                    "unreadable", "The reply was not in the form that was asked for"
+                )
+                reply = replace(reply, error=error)
+            self.log.append(ending_event(job.key, reply, reading, unreadable=unreadable))
+        if self.state.latest[job.key].unreadable:
             again = self.queue([job])
             if not self.stopped_as:
                 self.send(again)
-
-
-def _failure(error: ProviderError) -> Failure:
-    return Failure(kind=error.kind, message=whole([error.message]))

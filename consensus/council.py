@@ -55,6 +55,7 @@ ProviderName = Annotated[
 ]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Seconds = Annotated[float, Field(gt=0, le=86400)]
+OutputLimit = Annotated[int, Field(ge=1, le=1_000_000)]
 Budget = Annotated[float, Field(ge=0)]
 Name = Annotated[
     str,
@@ -72,6 +73,7 @@ class Seat(Schema):
     member: Name | None = None  # likewise, and the model too
     title: Name | None = None
     role: Role | None = None
+    built_in: bool = False  # Consensus chose its model, and the user did not
 
     @model_validator(mode="before")
     @classmethod
@@ -93,8 +95,9 @@ class Options(Schema):
     budget_usd: Budget = DEFAULT_BUDGET_USD
     timeout_s: Seconds = 600
     idle_timeout_s: Seconds = 180
-    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    max_tokens: OutputLimit | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    instructions: str = ""  # the user's own, such as a chat client's system message
 
     @property
     def is_blind(self) -> bool:
@@ -120,6 +123,8 @@ class Pack(Council):
 class Document(Schema):
     name: str = Field(min_length=1, max_length=300)
     text: str
+    # What could not be read in the file, for the user. The seats find the same in the text.
+    notes: list[str] = Field(default=[], max_length=20, exclude_if=lambda notes: not notes)
 
 
 class Ask(Council):
@@ -129,6 +134,8 @@ class Ask(Council):
     council: str | None = None
     documents: list[Document] = Field(default=[], max_length=100)
     follows: str | None = None
+    carry_documents: bool = True  # those of the run that it follows, beside `documents`
+    in_place_of: str | None = None  # a run whose earlier turns it takes, even if they are deleted
     fit_budget: bool = False  # seats with no model named get cheaper ones until the estimate fits
 
 
@@ -139,6 +146,7 @@ class Seated(Seat):
     model: ModelName
     provider: ProviderName
     searches: bool = False
+    built_in: bool = True  # unless a stored run says otherwise
 
     @property
     def route(self) -> str:

@@ -9,11 +9,11 @@ from consensus.runs.events import Estimate
 from consensus.settings import Settings
 from consensus.text import counted, dollars
 from llm_providers.contract import Usage
-from llm_providers.prices import context_tokens, cost_of
+from llm_providers.prices import context_tokens, cost_of, search_usage
 from llm_providers.wire import can_search
 
-# Assumptions, not measurements of any one model. docs/providers.md lists them.
-SEARCHES, SEARCH_TOKENS, SEARCH_S = 2, 8000, 12
+# Assumptions, not measurements of any one model. docs/cost.md lists them.
+SEARCH_S = 12
 HOSTED_WAIT_S, HOSTED_TOKENS_PER_S = 4, 80
 LOCAL_READ_PER_S, LOCAL_TOKENS_PER_S, LOCAL_BREVITY = 40, 10, 6
 ROOM_TO_ANSWER = 1000
@@ -27,17 +27,18 @@ class Planned:
     input_tokens: int
     output_tokens: int
     may_search: bool = False
+    stage: str = "answer"
+    round: int | None = None  # where a stage is held more than once
 
 
 def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> float | None:
     endpoint = settings.endpoints.get(seat.route)
     if endpoint is None:
         return None
-    searches = SEARCHES * (
-        search and stage.may_search and can_search(endpoint.route, seat.model_id)
-    )
-    input_tokens = stage.input_tokens + (SEARCH_TOKENS if searches else 0)
-    usage = Usage(input_tokens, stage.output_tokens, searches=searches)
+    searches = search and stage.may_search and can_search(endpoint.route, seat.model_id)
+    more = search_usage(endpoint.route) if searches else Usage()
+    input_tokens = stage.input_tokens + (more.input_tokens or 0)
+    usage = Usage(input_tokens, stage.output_tokens, searches=more.searches)
     return cost_of(endpoint, seat.model_id, usage)
 
 
@@ -79,7 +80,7 @@ def _sentence(found: Estimate, *, thrift: bool) -> str:
         f"{'up to' if thrift else 'about'} {dollars(found.cost_usd)}" if found.cost_usd else "free"
     )
     if found.unpriced:
-        unpriced = f"{counted(len(found.unpriced), 'seat')} of unknown price"
+        unpriced = f"{counted(len(found.unpriced), 'seat')} of unknown price, outside the budget"
         cost = f"{cost}, plus {unpriced}" if found.cost_usd else unpriced
     seconds = found.seconds * (2 if thrift else 1)  # thrift often needs a second wave
     size, unit = (1, "s") if seconds < 100 else (60, "min") if seconds < 7200 else (3600, "h")

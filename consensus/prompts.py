@@ -6,6 +6,8 @@ from typing import Any
 
 import jinja2
 
+from llm_providers.tokens import tokens_in
+
 _TEMPLATES = jinja2.Environment(  # noqa: S701 (prompts are not HTML)
     loader=jinja2.PackageLoader(__package__, "data/prompts"),
     undefined=jinja2.StrictUndefined,
@@ -24,8 +26,7 @@ class Prompt:
 
     @property
     def tokens(self) -> int:
-        """A rough count. Going by bytes keeps it fair to scripts that take more tokens."""
-        return (len(self.system.encode()) + len(self.user.encode())) // 4 + 10
+        return tokens_in(self.system) + tokens_in(self.user) + 10
 
 
 def render(name: str, **values: Any) -> Prompt:

@@ -1,5 +1,6 @@
 """One call to a model, on the shared thread pool: its turn, deadlines, retries and outcome."""
 
+import math
 import random
 import threading
 import time
@@ -9,11 +10,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from llm_providers import wire
-from llm_providers.contract import Citation, Endpoint, Finish, Request, Text, Thinking, Usage
+from llm_providers.budget import Budget
+from llm_providers.contract import (
+    Citation,
+    Endpoint,
+    Finish,
+    NextLeg,
+    Request,
+    Text,
+    Thinking,
+    Usage,
+)
 from llm_providers.errors import ProviderError
 from llm_providers.gate import gate_for
-from llm_providers.prices import cost_of
+from llm_providers.meter import Meter, Tab
 from llm_providers.think_tags import ThinkTags, split_thinking
+from llm_providers.tokens import encoded
 from llm_providers.transport import Line
 
 ATTEMPTS = 4
@@ -46,6 +58,8 @@ class Reply:
     citations: tuple[Citation, ...] = ()
     usage: Usage = field(default_factory=Usage)
     cost_usd: float | None = None
+    cost_estimated: bool = False  # an attempt did not report what it used
+    notes: tuple[str, ...] = ()  # for the user, such as a setting that was not sent
     error: ProviderError | None = None
 
 
@@ -54,10 +68,10 @@ Update = Sent | Text | Thinking | Retrying | Reply
 
 @dataclass
 class _Attempt:
+    tab: Tab = field(default_factory=lambda: Tab(None))
     text: list[str] = field(default_factory=list)
     thinking: list[str] = field(default_factory=list)
     citations: dict[str, Citation] = field(default_factory=dict)
-    usage: Usage | None = None
     finish: Finish | None = None
     finished_at: float = 0.0
 
@@ -66,7 +80,8 @@ class Call:
     """Starts at once. Its owner collects updates with `poll`; the last one is a Reply.
 
     `wake` is called when there is news that should not wait for the next poll. `permit` is called
-    before each attempt is sent, and may raise a ProviderError to prevent it.
+    before each attempt is sent, and may raise a ProviderError to prevent it. `usual_tokens` is
+    how long such a reply tends to be, which says how much of the budget is worth waiting for.
     """
 
     def __init__(
@@ -76,6 +91,8 @@ class Call:
         *,
         timeout_s: float = 600,
         idle_timeout_s: float = 180,
+        budget: Budget | None = None,
+        usual_tokens: int = 1000,
         wake: Callable[[], None] = lambda: None,
         permit: Callable[[], None] = lambda: None,
     ) -> None:
@@ -96,9 +113,15 @@ class Call:
         self._attempts: list[_Attempt] = []
         self._updates: deque[Update] = deque()
         self._over = threading.Event()
-        self._ending = threading.Lock()
-        self.cost_usd: float | None = None
+        self._ending = threading.RLock()
+        self._meter = Meter(budget or Budget(math.inf), endpoint, self._request, usual_tokens)
         _pool.submit(self._run)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """What it should be taken to have cost, were it to end now."""
+        with self._ending:
+            return self._meter.cost_usd
 
     def poll(self) -> list[Update]:
         """What has arrived since the last poll. This is also when the total deadline is kept."""
@@ -127,19 +150,25 @@ class Call:
         except Exception as error:  # a bug of ours must not leave a seat waiting for ever
             failure = ProviderError("request", f"{type(error).__name__}: {error}")
             self._end(failure.without(self._endpoint.key))
+        finally:
+            self._settle()
 
     def _try_until_over(self) -> None:
         gate, tries = gate_for(self._endpoint), 0
-        while gate.enter(self._over.is_set):
+        while True:
+            tab = self._meter.reserve(self._over.is_set)
+            if not gate.enter(self._over.is_set):
+                return
             error = None
             try:
                 self._permit()
                 self._deadline = deadline = time.monotonic() + self._time_left
-                error = self._attempt()
+                error = self._attempt(tab)
                 self._deadline = None  # the clock stops while the call waits for another turn
                 if error is None or not error.passing:
-                    self._end(error)  # before the next in line asks `permit` what has been spent
+                    self._end(error)
                     return
+                self._settle(error)
             finally:
                 limited = error is not None and error.kind == "rate_limit"
                 crowded = gate.leave(rate_limited=limited)
@@ -157,10 +186,14 @@ class Call:
             self._tell(Retrying(error, wait))
             self._over.wait(wait)
 
-    def _attempt(self) -> ProviderError | None:
-        attempt = _Attempt()
-        self._attempts.append(attempt)
-        self._line = line = Line(self._endpoint, self._idle_s)
+    def _attempt(self, tab: Tab) -> ProviderError | None:
+        attempt = _Attempt(tab)
+        with self._ending:
+            if self._over.is_set():
+                return None
+            self._meter.open(tab)
+            self._attempts.append(attempt)
+            self._line = line = Line(self._endpoint, self._idle_s)
         self._tell(Sent())
         try:
             with line:
@@ -174,21 +207,26 @@ class Call:
 
     def _read(self, attempt: _Attempt) -> None:
         tags, size = ThinkTags(), 0
-        for piece in wire.adapter(self._endpoint.route).stream(self._endpoint, self._request):
+        request = replace(self._request, max_tokens=attempt.tab.limit)
+        for piece in wire.adapter(self._endpoint.route).stream(self._endpoint, request):
             if self._over.is_set():
                 return
+            if isinstance(piece, Text | Thinking):
+                size += len(piece.text)
+                attempt.tab.bytes_seen += len(encoded(piece.text))
             if isinstance(piece, Text):
                 attempt.text.append(piece.text)
                 self._updates.extend(tags.feed(piece.text))
-                size += len(piece.text)
             elif isinstance(piece, Thinking):
                 attempt.thinking.append(piece.text)
                 self._updates.append(piece)
-                size += len(piece.text)
             elif isinstance(piece, Citation):
                 attempt.citations.setdefault(piece.url, piece)
             elif isinstance(piece, Usage):
-                attempt.usage = piece
+                attempt.tab.usage = piece
+            elif isinstance(piece, NextLeg):
+                self._permit()
+                self._meter.extend(attempt.tab)
             elif not attempt.finish or attempt.finish.reason == "stop":
                 attempt.finished_at, attempt.finish = time.monotonic(), piece
             if size > LONGEST_REPLY:
@@ -202,26 +240,34 @@ class Call:
         with self._ending:
             if self._over.is_set():
                 return
+            self._settle(error)
             reply = self._reply(error and error.without(self._endpoint.key))
-            self.cost_usd = reply.cost_usd
             self._over.set()
             self._updates.append(reply)
         self.cancel()
         self._wake()
 
+    def _settle(self, error: ProviderError | None = None) -> None:
+        """A request that was turned away is not billed, even where the stream said so."""
+        attempt = self._attempts[-1] if self._attempts else _Attempt()
+        turned_away = error and error.kind not in ("connection", "timeout", "server")
+        taken = self._line and self._line.taken and not turned_away
+        billed = bool(taken or attempt.finish or attempt.tab.usage or attempt.tab.bytes_seen)
+        with self._ending:
+            self._meter.settle(billed=billed, whole=attempt.finish is not None)
+
     def _reply(self, error: ProviderError | None) -> Reply:
         spoke = [attempt for attempt in self._attempts if attempt.text or attempt.thinking]
         last = spoke[-1] if spoke else _Attempt()
         text, inline = split_thinking(whole(last.text))
-        usages = [attempt.usage for attempt in self._attempts if attempt.usage]
-        costs = [cost_of(self._endpoint, self._request.model, usage) for usage in usages]
-        known = [cost for cost in costs if cost is not None]
+        usages = [attempt.tab.usage for attempt in self._attempts if attempt.tab.usage]
         return Reply(
             text=text.strip(),
             thinking=(whole(last.thinking) + inline).strip(),
             citations=tuple(last.citations.values()),
             usage=usages[-1] if usages else Usage(),
-            cost_usd=sum(known) if known else None,
+            cost_usd=self._meter.cost_usd,
+            cost_estimated=self._meter.estimated,
             error=error,
         )
 
@@ -239,6 +285,9 @@ def _fault_in(attempt: _Attempt) -> ProviderError | None:
         return ProviderError("connection", "The stream ended before the reply finished")
     if finish.reason == "refused":
         return ProviderError("refused", f"The model refused: {finish.detail or 'no reason given'}")
+    if finish.reason == "length" and attempt.tab.lowered:
+        room = f"{attempt.tab.limit:,} tokens"
+        return ProviderError("budget", f"The budget left room for {room}, and the reply was longer")
     if finish.reason == "length" and said_something:
         return ProviderError("truncated", "The reply was cut off at the output limit")
     if finish.reason == "length":

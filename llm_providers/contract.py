@@ -105,7 +105,12 @@ class Finish:
     detail: str = ""
 
 
-Piece = Text | Thinking | Citation | Usage | Finish
+@dataclass(frozen=True)
+class NextLeg:
+    """The reply goes on in a further request, which is billed as one of its own."""
+
+
+Piece = Text | Thinking | Citation | Usage | NextLeg | Finish
 
 
 @dataclass(frozen=True)

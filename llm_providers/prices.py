@@ -11,6 +11,8 @@ from llm_providers.routes import CONTEXT_TOKENS, ROUTES, Route, maker
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
+_USUAL_SEARCHES = 2
+
 
 def cost_of(endpoint: Endpoint, model: str, usage: Usage) -> float | None:
     """The provider's own figure if it sent one, otherwise the list price with searches."""
@@ -25,6 +27,11 @@ def cost_of(endpoint: Endpoint, model: str, usage: Usage) -> float | None:
     if tokens is None or fee is None:
         return None
     return float(tokens.total_price) + fee * usage.searches
+
+
+def search_usage(route: Route) -> Usage:
+    """What searching usually adds to a call."""
+    return Usage(input_tokens=route.search_tokens, searches=_USUAL_SEARCHES)
 
 
 def context_tokens(route: Route, model: str) -> int | None:

@@ -30,6 +30,7 @@ class Route:
     # By the start of a model's id: what to send so that it does not search of its own accord.
     unsearched: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     search_usd: float | None = None  # for one search, where genai-prices has no figure
+    search_tokens: int = 8000  # what the results usually add to the input
     key_check_path: str | None = None  # where the model list is public and so proves nothing
     key_page: str | None = None
     terms: str | None = None

@@ -36,6 +36,7 @@ class Line:
         self.endpoint = endpoint
         self.idle_s = idle_s
         self.hung_up = False
+        self.taken = False  # a request went out and was not turned away, so it may be billed
         self._rejection: ProviderError | None = None
         self._diverted: list[Any] | None = None
         self._socket: socket.socket | None = None
@@ -71,6 +72,8 @@ class Line:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._hold(stream := info["return_value"])
             stream.read = _paced(stream.read)
+        elif event == "http11.send_request_body.complete":
+            self.taken = True
         elif event == "http11.response_closed.started":
             self._hold(None)  # it goes back to the pool, where another call may take it
 
@@ -84,6 +87,7 @@ class Line:
     def on_response(self, response: Any) -> None:
         self._hold(response.extensions.get("network_stream"))
         if response.status_code >= 300:
+            self.taken = False
             response.read()
             self._rejection = from_response(response.status_code, response.text, response.headers)
         elif self._diverted is not None:

@@ -47,6 +47,7 @@ def _scrubbed(state: RunState) -> rebuild.Export:
             update=dict.fromkeys(("input_tokens", "output_tokens", "cost_usd"))
             | dict.fromkeys(("queued_at", "started_at", "finished_at"), at)
             | {"text": mask(call.text), "thinking": "", "citations": [], "retries": []}
+            | {"cost_estimated": False, "notes": []}
             | {"reading": _masked(call.reading, mask)}
             | {"error": call.error and _without_its_source(call.error)}
         )

@@ -1,6 +1,7 @@
 """Builds the record from a run's state."""
 
 from collections import defaultdict
+from typing import Any
 
 from consensus.council import Seated
 from consensus.runs.events import CallKey, Output
@@ -18,7 +19,8 @@ def describe(state: RunState, result: Result) -> Record:
     for call in state.calls:
         calls_of[call.seat].append(call)
     sources = {link.url: link for call in state.calls for link in call.citations}
-    unknown = sum(map(_cost_is_unknown, state.calls))
+    unknown = [call.seat for call in state.calls if _cost_is_unknown(call)]
+    guessed = sum(call.cost_estimated and call.status not in OPEN for call in state.calls)
     return Record(
         format="consensus-run/1",
         id=state.id,
@@ -33,10 +35,15 @@ def describe(state: RunState, result: Result) -> Record:
         veiled=state.veiled,
         cost_usd=state.cost_usd,
         cost_complete=not unknown,
-        cost_sentence="" if state.veiled else _cost_sentence(state.cost_usd, unknown),
+        unpriced=[] if state.veiled else list(dict.fromkeys(unknown)),
+        cost_estimated=bool(guessed),
+        cost_sentence="" if state.veiled else _cost_sentence(state.cost_usd, guessed, len(unknown)),
         sources=list(sources.values()),
         providers=last.providers,
-        seats=[_seat(voice, calls_of[voice.id]) for voice in last.seats],
+        seats=[
+            _seat(v, state.latest.get(CallKey(v.stage, v.round, v.id), Output()), calls_of[v.id])
+            for v in last.seats
+        ],
         calls=state.calls,
         **dict(state.brief),
         **dict(result),
@@ -61,11 +68,17 @@ def voice_in(state: RunState, key: CallKey, seat: Seated) -> Voice:
     )
 
 
-def _cost_sentence(known: float | None, unknown_calls: int) -> str:
+def _cost_sentence(known: float | None, guessed_calls: int, unknown_calls: int) -> str:
     if known is None:
-        return "The cost is unknown." if unknown_calls else ""
-    rest = f", plus {counted(unknown_calls, 'call')} of unknown cost" if unknown_calls else ""
-    return f"Cost: {dollars(known)}{rest}." if known or rest else "It cost nothing."
+        return "The cost is unknown, and outside the budget." if unknown_calls else ""
+    if not (known or unknown_calls):
+        return "It cost nothing."
+    sentence = f"Cost: {dollars(known)}"
+    if guessed_calls:
+        sentence += f", estimated for {counted(guessed_calls, 'call')} that did not report it"
+    if unknown_calls:
+        sentence += f", plus {counted(unknown_calls, 'call')} of unknown cost, outside the budget"
+    return f"{sentence}."
 
 
 def _cost_is_unknown(call: Call) -> bool:
@@ -75,13 +88,17 @@ def _cost_is_unknown(call: Call) -> bool:
     return sent and call.cost_usd is None and not (turned_away and call.input_tokens is None)
 
 
-def _seat(voice: Voice, calls: list[Call]) -> SeatRecord:
-    spoken = [call for call in calls if (call.stage, call.round) == (voice.stage, voice.round)]
-    words = spoken[-1] if spoken else Output()
-    totals = {}
+def _seat(voice: Voice, words: Output, calls: list[Call]) -> SeatRecord:
+    ended = [call for call in calls if call.status not in OPEN]
+    totals: dict[str, Any] = {"cost_estimated": any(call.cost_estimated for call in ended)}
     for name in ("input_tokens", "output_tokens", "cost_usd"):
-        known = [getattr(call, name) for call in calls if getattr(call, name) is not None]
+        known = [getattr(call, name) for call in ended if getattr(call, name) is not None]
         totals[name] = round(sum(known), 8) if known else None
     return SeatRecord(
-        **dict(voice), text=words.text, thinking=words.thinking, citations=words.citations, **totals
+        **dict(voice),
+        text=words.text,
+        thinking=words.thinking,
+        citations=words.citations,
+        notes=words.notes,
+        **totals,
     )

@@ -62,6 +62,7 @@ class Brief(Data):
     kind: Kind = "other"  # as it was sorted when it was asked
     wins: dict[str, tuple[int, PositiveInt]] = {}  # the user's picks and contests, for the judge
     estimate: Estimate | None = None
+    default_budget: bool = False  # its budget was not its own, so what follows takes that day's
 
 
 class Output(Data):
@@ -70,9 +71,11 @@ class Output(Data):
     text: str = ""
     thinking: str = ""
     citations: list[Link] = []
+    notes: list[str] = []  # such as a setting that the model would not take
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
+    cost_estimated: bool = False  # the provider did not say what some attempt used
 
 
 class CallKey(NamedTuple):
@@ -99,6 +102,10 @@ class RunResumed(Event):
     seats: list[str] | None = None  # whose unfinished calls are asked again; None for everyone's
     rounds: int | None = None
     budget_usd: float | None = None
+    max_tokens: int | None = None
+    timeout_s: float | None = None
+    idle_timeout_s: float | None = None
+    request_key: str | None = None  # by which a repeat of the request is known
     wording: Literal["draft", "check"] | None = None
     opposite: str | None = None
     ground: bool = False
@@ -133,17 +140,21 @@ class CallEvent(Event):
         return CallKey(self.stage, self.round, self.seat)
 
 
-class CallStarted(CallEvent):
+class CallProgress(CallEvent):
+    cost_usd: float | None = None  # an estimate, which stands if the call is never ended
+
+
+class CallStarted(CallProgress):
     type: Literal["call.started"] = "call.started"
 
 
-class CallText(CallEvent):
+class CallText(CallProgress):
     type: Literal["call.text"] = "call.text"
     text: str = ""
     thinking: str = ""
 
 
-class CallRetrying(CallEvent):
+class CallRetrying(CallProgress):
     """The attempt failed. Another `call.started` follows, and the text begins again."""
 
     type: Literal["call.retrying"] = "call.retrying"
@@ -164,6 +175,12 @@ class CallFailed(Output, CallEvent):
 
 class CallSkipped(CallEvent):
     type: Literal["call.skipped"] = "call.skipped"
+
+
+class CallSuperseded(CallEvent):
+    """What it read has changed since, as a retried seat has joined. It no longer counts."""
+
+    type: Literal["call.superseded"] = "call.superseded"
 
 
 class ClaimChecked(Event):
@@ -194,7 +211,8 @@ class VerdictReached(Event):
 
 AnyEvent = (
     RunStarted | RunResumed | RunFinished | StageStarted | CallStarted | CallText | CallRetrying
-    | CallFinished | CallFailed | CallSkipped | ClaimChecked | Tally | VerdictReached
+    | CallFinished | CallFailed | CallSkipped | CallSuperseded | ClaimChecked | Tally
+    | VerdictReached
 )  # fmt: skip
 
 

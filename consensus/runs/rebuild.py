@@ -34,6 +34,8 @@ def read_export(data: Any) -> Export:
         too_late = call.round > MOST_ROUNDS and call.stage in ("answer", "revise")
         if not seats.issuperset([call.seat, *call.shown]) or call.round < 1 or too_late:
             raise Refusal(f"The export is damaged: calls.{index} has no such seat or round.")
+        if call.superseded_at and call.superseded_at <= max(call.queued_at, call.finished_at or 1):
+            raise Refusal(f"The export is damaged: calls.{index} is replaced before its end.")
         if (call.status == "failed") != (call.error is not None):
             raise Refusal(f"The export is damaged: the status and error of calls.{index} differ.")
     answered = {call.seat for call in export.calls if (call.stage, call.round) == ("answer", 1)}
@@ -71,7 +73,7 @@ def _events_of(export: Export) -> list[AnyEvent]:
     ]
     log += [event for call in export.calls for event in _events_of_call(call)]
     log += export.checks
-    log.sort(key=lambda event: event.at)
+    log.sort(key=lambda event: (event.at, not isinstance(event, events.CallSuperseded)))
     ended = max([export.finished_at or export.created_at, *(event.at for event in log)])
     log += [events.RunResumed(at=ended, pick=export.picked)] if export.picked else []
     return [*log, events.RunFinished(at=ended, status=export.status, error=export.error)]
@@ -93,3 +95,5 @@ def _events_of_call(call: Call) -> Iterator[AnyEvent]:
         yield events.CallSkipped(**fields, at=ended)
     elif call.text or call.thinking:
         yield events.CallText(**fields, at=started)
+    if call.superseded_at:
+        yield events.CallSuperseded(**fields, at=call.superseded_at)

@@ -267,6 +267,8 @@ class Record(Result, Brief, Heading):
     earned: Earned | None = None
     cost_usd: float | None = None
     cost_complete: bool = True  # false if some call that was sent has no known cost
+    unpriced: list[str] = []  # the seats of those calls, which are outside the budget
+    cost_estimated: bool = False  # in part, as some attempt did not report what it used
     cost_sentence: str = ""
     sources: list[Link] = []
     providers: list[Provider]

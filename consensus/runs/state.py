@@ -8,6 +8,9 @@ from consensus.runs.events import AnyEvent, Brief, CallKey, Failure, Output, Rea
 
 CallStatus = Literal["waiting", "running", "done", "failed", "skipped", "cancelled"]
 OPEN: tuple[CallStatus, ...] = ("waiting", "running")
+_CHANGED_ON_RESUMING = {
+    "rounds", "online_checks", "budget_usd", "max_tokens", "timeout_s", "idle_timeout_s",
+}  # fmt: skip
 
 
 class Call(Output):
@@ -24,6 +27,7 @@ class Call(Output):
     queued_at: Time
     started_at: Time | None = None
     finished_at: Time | None = None
+    superseded_at: Time | None = None
 
     @property
     def key(self) -> CallKey:
@@ -51,6 +55,8 @@ class RunState:
         self.picked: str | None = None
         self.tally: events.Tally | None = None
         self.verdict: events.VerdictReached | None = None
+        self.request_keys: set[str | None] = set()
+        self._before_arguing: tuple[events.Tally | None, events.VerdictReached] | None = None
 
     @classmethod
     def fold(cls, run_id: str, log: Iterable[AnyEvent]) -> RunState:
@@ -63,7 +69,8 @@ class RunState:
 
     @property
     def cost_usd(self) -> float | None:
-        known = [call.cost_usd for call in self.calls if call.cost_usd is not None]
+        """Of the calls that have ended."""
+        known = [c.cost_usd for c in self.calls if c.cost_usd is not None and c.status not in OPEN]
         return round(sum(known), 8) if known else None
 
     @property
@@ -92,9 +99,16 @@ class RunState:
         outcome = {"status", "reading", "error", "finished_at"}
         return call.model_copy(update={name: getattr(again, name) for name in outcome})
 
+    def is_retried(self, key: CallKey) -> bool:
+        """Whether the user's last request was to ask this again, if it did not finish."""
+        seats = self.resumed.seats
+        return seats is None or key.seat in seats or (self.resumed.ground and key.stage == "ground")
+
     def apply(self, event: AnyEvent) -> None:
         self.seq = event.seq
         match event:
+            case events.CallSuperseded():
+                self.latest.pop(event.key).superseded_at = event.at
             case events.CallEvent():
                 _advance(self.latest[event.key], event)
             case events.StageStarted():
@@ -105,13 +119,11 @@ class RunState:
             case events.Tally():
                 self.tally = event
             case events.VerdictReached():
-                self.verdict = event
+                self.verdict, self._before_arguing = event, None
             case events.RunResumed():
                 self._resume(event)
             case events.RunFinished():
-                self.status, self.error, self.finished_at = event.status, event.error, event.at
-                for call in self.latest.values():
-                    _cancel_if_open(call, event.at)
+                self._finish(event)
 
     def _queue(self, event: events.StageStarted, seat: str) -> None:
         call = Call(
@@ -131,14 +143,26 @@ class RunState:
 
     def _resume(self, event: events.RunResumed) -> None:
         self.status, self.error, self.finished_at, self.resumed = "running", None, None, event
-        changes = event.model_dump(
-            include={"rounds", "budget_usd", "online_checks"}, exclude_none=True
-        )
+        self.request_keys.add(event.request_key)
+        changes = event.model_dump(include=_CHANGED_ON_RESUMING, exclude_none=True)
         self.brief.council = self.brief.council.model_copy(update=changes)
         self.least_rounds = event.rounds or self.least_rounds
         self.picked = event.pick or self.picked
+        if event.rounds and self.verdict:
+            self._before_arguing = self.tally, self.verdict
         if not (event.wording or event.ground):
             self.verdict = None
+
+    def _finish(self, event: events.RunFinished) -> None:
+        """An argument or a retry that is cut short leaves things as they stood before it."""
+        self.status, self.error, self.finished_at = event.status, event.error, event.at
+        failed = {c.key: c for c in self.calls if c.status == "failed" and not c.superseded_at}
+        for key, call in self.latest.items():
+            if call.status in OPEN:
+                _cancel_if_open(call, event.at)
+                self.latest[key] = failed.get(key, call)
+        if self._before_arguing:
+            self.tally, self.verdict = self._before_arguing
 
 
 def _cancel_if_open(call: Call, at: float) -> None:
@@ -147,6 +171,8 @@ def _cancel_if_open(call: Call, at: float) -> None:
 
 
 def _advance(call: Call, event: events.CallEvent) -> None:
+    if isinstance(event, events.CallProgress):
+        call.cost_usd, call.cost_estimated = event.cost_usd, bool(event.cost_usd)
     match event:
         case events.CallText():
             call.text += event.text

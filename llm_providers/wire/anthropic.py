@@ -13,6 +13,7 @@ from llm_providers.contract import (
     Finish,
     Json,
     ModelInfo,
+    NextLeg,
     Piece,
     Request,
     Text,
@@ -44,7 +45,13 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         fields["system"] = request.system
     messages = request.messages[-1:]
     spent: Counter[str] = Counter()
-    for _ in range(_MOST_PAUSES + 1):
+    for leg in range(_MOST_PAUSES + 1):
+        if leg and request.max_tokens:
+            fields["max_tokens"] = request.max_tokens - spent["output_tokens"]
+            if fields["max_tokens"] <= 0:
+                yield Finish("length")
+                return
+            yield NextLeg()
         blocks: list[Json] = []
         counts: Json = {}
         paused = False
@@ -55,6 +62,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                 match event.get("type"):
                     case "message_start":
                         counts = _counts(event["message"])
+                        yield _usage(spent + Counter(counts))
                     case "content_block_start":
                         blocks.append(event["content_block"])
                     case "content_block_delta":

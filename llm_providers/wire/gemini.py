@@ -17,6 +17,7 @@ from llm_providers.contract import (
     Finish,
     Json,
     ModelInfo,
+    NextLeg,
     Piece,
     Request,
     Text,
@@ -86,6 +87,11 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         if config.continuation_token == (resumption := b64decode(token, validate=True)):
             break
         config.continuation_token = resumption
+        if request.max_tokens:
+            config.max_output_tokens = request.max_tokens - (_usage(spent).output_tokens or 0)
+            if config.max_output_tokens <= 0:
+                break
+        yield NextLeg()
     yield Finish("length")
 
 

@@ -3,16 +3,18 @@
 import asyncio
 import contextlib
 import json
+import math
 import socket
 import threading
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tests.fake.wires import model_list, wire_of
 
 COURT = ("anthropic", "gemini", "openai", "xai", "mistral", "cohere", "groq", "perplexity")
 
+CHARACTERS_A_TOKEN = 4
 SENT_AT = "MILLISECONDS_ ; "  # a chunk that is replaced by the time at which it is sent
 
 
@@ -46,11 +48,18 @@ class Seen:
     received_at: float = field(default_factory=time.time)
     finished_at: float | None = None
     hung_up: bool = False
+    billed: tuple = (0, 0)  # tokens read and written, if the fake is metered
 
     def __post_init__(self):
         self.body = json.loads(self.raw or "{}")
         self.model = self.body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
         self.seat = f"{self.route}:{self.model}"
+
+    @property
+    def limit(self):
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
+        fields = self.body | self.body.get("generationConfig", {})
+        return next((fields[name] for name in names if name in fields), None)
 
     @property
     def prompt(self):
@@ -74,6 +83,7 @@ class Fake:
         self.script = lambda seen: Reply()
         self.models = defaultdict(dict)
         self.list_reply = None
+        self.metered = False  # counts tokens, stops at the output limit, and keeps a bill
         self.requests = []
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
@@ -83,6 +93,11 @@ class Fake:
     @property
     def calls(self):
         return [seen for seen in self.requests if seen.prompt]
+
+    @property
+    def bill(self):
+        """In dollars at list prices, for every metered call, whether or not it ended."""
+        return sum(_list_price(seen) for seen in self.calls if any(seen.billed))
 
     def environ(self, *routes):
         return environ_for(self.url, *routes)
@@ -109,7 +124,10 @@ class Fake:
                 path = first.split()[1].partition("?")[0]
                 seen = Seen(path.split("/")[1], path, headers, raw.decode())
                 self.requests.append(seen)
-                await _Exchange(seen, reader, writer).send(self._reply_to(seen))
+                reply = self._reply_to(seen)
+                if self.metered and reply.body is None:
+                    reply = _metered(seen, reply)
+                await _Exchange(seen, reader, writer).send(reply)
 
     def _reply_to(self, seen):
         if seen.prompt:
@@ -117,6 +135,27 @@ class Fake:
         if seen.path.endswith("/api/show"):
             return Reply(body=self.models["ollama"].get(seen.model, {}))
         return self.list_reply or Reply(body=model_list(seen.route, self.models[seen.route]))
+
+
+def _metered(seen, reply):
+    room = CHARACTERS_A_TOKEN * (seen.limit or 10**6)
+    thinking = reply.thinking[:room]
+    text = reply.text[: room - len(thinking)]
+    cut = (thinking, text) != (reply.thinking, reply.text) and reply.ending in ("stop", "pause")
+    sizes = len(seen.prompt), len(thinking + text)
+    seen.billed = tuple(math.ceil(size / CHARACTERS_A_TOKEN) for size in sizes)
+    return replace(reply, thinking=thinking, text=text, ending="length" if cut else reply.ending)
+
+
+def _list_price(seen):
+    import genai_prices
+
+    usage = genai_prices.Usage(input_tokens=seen.billed[0], output_tokens=seen.billed[1])
+    vendor = {"gemini": "google", "xai": "x-ai"}.get(seen.route, seen.route)
+    try:
+        return float(genai_prices.calc_price(usage, seen.model, provider_id=vendor).total_price)
+    except LookupError:
+        return 0
 
 
 def environ_for(url, *routes):
@@ -152,6 +191,8 @@ class _Exchange:
         self.writer.write(b"0\r\n\r\n")
 
     async def _stream(self, reply, wire):
+        if any(self.seen.billed):
+            wire.input_tokens, wire.output_tokens = self.seen.billed
         began, size = time.monotonic() + reply.first_token_s, reply.chunk_characters
         frames = [
             frame(text[i : i + size])

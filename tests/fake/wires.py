@@ -2,8 +2,6 @@
 
 import json
 
-INPUT_TOKENS, OUTPUT_TOKENS = 300, 200
-
 
 def sse(data, event=None):
     return (f"event: {event}\n" if event else "") + f"data: {json.dumps(data)}\n\n"
@@ -13,7 +11,11 @@ def typed(type_, **fields):
     return sse({"type": type_, **fields}, type_)
 
 
-class Chat:
+class Wire:
+    input_tokens, output_tokens = 300, 200
+
+
+class Chat(Wire):
     reasons = {"stop": "stop", "length": "length", "refused": "content_filter"}
 
     def chunk(self, delta, reason=None, **extra):
@@ -39,9 +41,9 @@ class Chat:
 
     def end(self, reason):
         usage = {
-            "prompt_tokens": INPUT_TOKENS,
-            "completion_tokens": OUTPUT_TOKENS,
-            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+            "prompt_tokens": self.input_tokens,
+            "completion_tokens": self.output_tokens,
+            "total_tokens": self.input_tokens + self.output_tokens,
         }
         return self.chunk({"content": ""}, self.reasons[reason], usage=usage) + "data: [DONE]\n\n"
 
@@ -55,7 +57,7 @@ class Mistral(Chat):
         return sse({"object": "error", "message": message, "type": "internal"})
 
 
-class Responses:
+class Responses(Wire):
     def start(self):
         return typed("response.created", response={"id": "r", "status": "in_progress"})
 
@@ -75,12 +77,12 @@ class Responses:
 
     def end(self, reason):
         status = "incomplete" if reason == "length" else "completed"
-        usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
+        usage = {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
         refusal = typed("response.refusal.delta", delta="No.") if reason == "refused" else ""
         return refusal + typed(f"response.{status}", response={"status": status, "usage": usage})
 
 
-class Anthropic:
+class Anthropic(Wire):
     reasons = {
         "stop": "end_turn",
         "length": "max_tokens",
@@ -92,7 +94,7 @@ class Anthropic:
         return typed("content_block_delta", index=0, delta=delta)
 
     def start(self):
-        usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
+        usage = {"input_tokens": self.input_tokens, "output_tokens": 1}
         message = {"id": "m", "type": "message", "role": "assistant", "content": [], "usage": usage}
         block = typed("content_block_start", index=0, content_block={"type": "text", "text": ""})
         return typed("message_start", message=message) + block
@@ -110,11 +112,11 @@ class Anthropic:
         return typed("error", error={"type": "overloaded_error", "message": message})
 
     def end(self, reason):
-        delta, usage = {"stop_reason": self.reasons[reason]}, {"output_tokens": OUTPUT_TOKENS}
+        delta, usage = {"stop_reason": self.reasons[reason]}, {"output_tokens": self.output_tokens}
         return typed("message_delta", delta=delta, usage=usage) + typed("message_stop")
 
 
-class Gemini:
+class Gemini(Wire):
     reasons = {"stop": "STOP", "length": "MAX_TOKENS", "refused": "SAFETY", "pause": "CONTINUATION"}
 
     def part(self, **part):
@@ -137,13 +139,13 @@ class Gemini:
         return sse({"error": {"code": 503, "message": message, "status": "UNAVAILABLE"}})
 
     def end(self, reason):
-        usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
+        usage = {"promptTokenCount": self.input_tokens, "candidatesTokenCount": self.output_tokens}
         token = {"continuationToken": "bGVnLTI/"} if reason == "pause" else {}
         candidate = {"finishReason": self.reasons[reason], **token}
         return sse({"candidates": [candidate], "usageMetadata": usage})
 
 
-class Cohere:
+class Cohere(Wire):
     reasons = {"stop": "COMPLETE", "length": "MAX_TOKENS"}
 
     def start(self):
@@ -159,11 +161,13 @@ class Cohere:
         return typed("message-end", delta={"finish_reason": "ERROR", "error": message})
 
     def end(self, reason):
-        usage = {"billed_units": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}}
+        usage = {
+            "billed_units": {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
+        }
         return typed("message-end", delta={"finish_reason": self.reasons[reason], "usage": usage})
 
 
-class Ollama:
+class Ollama(Wire):
     def line(self, done=False, extra=None, **message):
         message = {"role": "assistant", "content": "", **message}
         return json.dumps({"message": message, "done": done, **(extra or {})}) + "\n"
@@ -181,7 +185,7 @@ class Ollama:
         return json.dumps({"error": message}) + "\n"
 
     def end(self, reason):
-        counts = {"prompt_eval_count": INPUT_TOKENS, "eval_count": OUTPUT_TOKENS}
+        counts = {"prompt_eval_count": self.input_tokens, "eval_count": self.output_tokens}
         return self.line(True, {"done_reason": reason, **counts})
 
 

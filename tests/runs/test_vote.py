@@ -130,10 +130,10 @@ def test_stop_hangs_up_and_resume_asks_only_what_did_not_finish(user, fake):
     user.post(f"runs/{run_id}/resume", 409)
     user.post(f"runs/{run_id}/cancel")
     stopped = user.record(run_id)
-    assert (stopped["status"], stopped["verdict"], stopped["cost_complete"]) == (
+    assert (stopped["status"], stopped["verdict"], stopped["cost_estimated"]) == (
         "cancelled",
         None,
-        False,
+        True,
     )
     assert (stopped["seats"][0]["status"], stopped["seats"][0]["text"][:8]) == (
         "cancelled",
@@ -245,7 +245,9 @@ def test_no_call_starts_once_the_budget_is_spent(user, fake):
 def test_an_unknown_price_stays_unknown(user):
     record = user.ask(seats=[HAIKU, "anthropic:unheard-of"])
     assert (record["seats"][1]["cost_usd"], record["cost_complete"]) == (None, False)
-    assert record["cost_sentence"] == "Cost: $0.0001, plus 1 call of unknown cost."
+    assert (
+        record["cost_sentence"] == "Cost: $0.0001, plus 1 call of unknown cost, outside the budget."
+    )
     assert record["estimate"]["unpriced"] == ["anthropic:unheard-of"]
 
 
