@@ -8,7 +8,7 @@ import { capitalised, counted } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
 import { attempt } from "../lib/view.js";
 
-/** @import { Imported, Pack } from "../types.js" */
+/** @import { Imported, SavedPack } from "../types.js" */
 
 /** @type {Section<{file: File, outcome: Imported}>} */
 const section = new Section("packs", loadCatalogue);
@@ -29,7 +29,7 @@ export function packsView() {
   );
 }
 
-/** @param {Pack} pack */
+/** @param {SavedPack} pack */
 function isOwn({ name }) {
   return catalogue.own_packs.includes(name);
 }
@@ -46,7 +46,7 @@ function bringIn(file, dryRun) {
   });
 }
 
-/** @param {Pack} pack */
+/** @param {SavedPack} pack */
 function row(pack) {
   const address = `/api/packs/${encodeURIComponent(pack.name)}/export`;
   const facts = [
