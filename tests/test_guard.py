@@ -77,7 +77,7 @@ def test_signing_in_sets_a_guarded_cookie_that_is_not_the_token(guarded):
     assert (
         response.location,
         "HttpOnly" in cookie,
-        "SameSite=Strict" in cookie,
+        "SameSite=Lax" in cookie,
         "sesame" in cookie,
     ) == ("/history", True, True, False)
     assert client.get("/api/runs").status_code == 200

@@ -30,7 +30,7 @@ def create_app(engine: Engine, root: Path) -> Flask:
     app = Flask("consensus", root_path=str(root))
     app.config["MAX_CONTENT_LENGTH"] = MOST_FILE_BYTES + _FORM_OVERHEAD
     app.extensions["engine"] = engine
-    guard.install(app, engine.settings().token)
+    guard.install(app, engine.settings().token, engine.database)
     app.register_blueprint(pages.blueprint)
     for subject in SUBJECTS:
         app.register_blueprint(subject.api)
