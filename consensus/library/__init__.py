@@ -11,7 +11,7 @@ from pydantic import Field, computed_field
 from consensus.council import Budget, Mode, Name, Pack, Seat
 from consensus.library.files import load
 from consensus.library.members import Member
-from consensus.library.personas import Personas
+from consensus.library.personas import Personas, taken
 from consensus.refusal import Refusal
 from consensus.runs.database import Database
 from consensus.runs.shelf import Shelf
@@ -77,6 +77,21 @@ class Library:
             title = seat.title or persona.title
             words = {"persona": persona.name, "title": title, "role": persona.role}
         return seat.model_copy(update=words)
+
+
+def keep[Item: (Member, SavedPack, SavedPrompt)](
+    shelf: Shelf[Item], item: Item, *, new: bool
+) -> Item:
+    """Replaces only the one of exactly that name, and not even that if this is meant to be new."""
+
+    def replaced(old: Item) -> Item:
+        if new or old.name != item.name:
+            raise taken(shelf.noun, old.name)
+        return item
+
+    if not shelf.add(item.name, item):
+        shelf.change(item.name, replaced)
+    return item
 
 
 @cache

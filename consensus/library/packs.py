@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import yaml
 
-from consensus.council import DEFAULT_BUDGET_USD, Pack
-from consensus.library import Library, SavedPack, built_in_councils
+from consensus.council import DEFAULT_BUDGET_USD, Pack, Seat
+from consensus.library import Library, SavedPack, built_in_councils, keep
 from consensus.refusal import Refusal
 from consensus.schema import Data
 from consensus.text import counted, dollars
@@ -20,11 +20,11 @@ class Imported(Data):
     sentence: str
 
 
-def save(library: Library, pack: SavedPack) -> None:
+def save(library: Library, pack: SavedPack, *, new: bool) -> SavedPack:
     if any(pack.name.casefold() == other.name for other in built_in_councils()):
         raise Refusal(f"'{pack.name}' is a built-in council. Choose another name.", 409)
-    _portable(library, pack)  # refuses a persona or member that is not there
-    library.packs.put(pack.name, pack)
+    _check_seats(library, pack)
+    return keep(library.packs, pack, new=new)
 
 
 def export(library: Library, name: str, *, as_json: bool) -> str:
@@ -37,6 +37,7 @@ def export(library: Library, name: str, *, as_json: bool) -> str:
 def apply(library: Library, given: Pack, *, dry_run: bool) -> Imported:
     """Never overwrites: under a name that means something else here, it takes the next number."""
     pack = SavedPack(**given.model_dump(exclude_unset=True))
+    _check_seats(library, pack)
     wanted, change = _portable(library, pack), "added"
     present = {other.name.casefold(): other for other in library.councils()}
     for number in count(1):
@@ -65,15 +66,27 @@ def apply(library: Library, given: Pack, *, dry_run: bool) -> Imported:
 def _is_same(library: Library, pack: SavedPack, wanted: dict[str, Any]) -> bool:
     """A file may leave out a budget of the usual size, as the first exports did."""
     usual = {"budget_usd": DEFAULT_BUDGET_USD} if pack.budget_usd else {}
+    return _portable(library, pack) | {"name": ""} == usual | wanted | {"name": ""}
+
+
+def _check_seats(library: Library, pack: SavedPack) -> None:
+    """Refuses a persona or member that is not there."""
+    for seat in pack.seats or ():
+        library.dressed(seat)
+
+
+def written_out(library: Library, seat: Seat) -> Seat:
+    """A seat that needs no member or persona. Of one that has gone, only the name is left."""
     try:
-        return _portable(library, pack) | {"name": ""} == usual | wanted | {"name": ""}
-    except Refusal:  # one of its members has been deleted
-        return False
+        return library.dressed(seat).model_copy(update={"member": None})
+    except Refusal:
+        title = seat.member or seat.title or seat.persona
+        return seat.model_copy(update={"member": None, "persona": None, "title": title})
 
 
 def _portable(library: Library, pack: SavedPack) -> dict[str, Any]:
     """The schema's fields alone. Members and personas are written out, as others lack them."""
-    seats = [library.dressed(seat).model_copy(update={"member": None}) for seat in pack.seats or ()]
+    seats = [written_out(library, seat) for seat in pack.seats or ()]
     whole = pack.model_copy(update={"seats": seats or None})
     heading = {name: getattr(pack, name) for name in ("format", "name", "description", "mode")}
     return heading | whole.model_dump(exclude_defaults=True)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 
 from consensus import saving
@@ -28,67 +29,106 @@ class Personas:
         self.folder = folder
 
     def all(self) -> list[Persona]:
-        return list((_built_in() | _read_all(self.folder)).values())
+        return list((built_in() | _read_all(self.folder)).values())
 
     def find(self, name: str) -> Persona:
-        """By its file's name or its title, however that is typed."""
-        personas = self.all()
-        for field in ("name", "title"):
-            for persona in personas:
-                if _essence(getattr(persona, field)) != _essence(name):
-                    continue
-                if not persona.role:
-                    raise Refusal(f"The persona '{name}' is empty. Write how it argues.")
-                return persona
-        choices = listed([persona.name for persona in personas], "or")
-        raise Refusal(
-            f"There is no persona '{name}'. Use {choices}, or add a file to {self.folder}."
-        )
+        if (persona := self.named(name)) is None:
+            choices = listed([persona.name for persona in self.all()], "or")
+            raise Refusal(
+                f"There is no persona '{name}'. Use {choices}, or add a file to {self.folder}."
+            )
+        if not persona.role:
+            raise Refusal(f"The persona '{name}' is empty. Write how it argues.")
+        return persona
 
-    def save(self, name: str, wording: Wording) -> Persona:
+    def named(self, name: str) -> Persona | None:
+        """By its file's name or its title: exactly, or else however that is typed."""
+        personas = self.all()
+        matches = chain(
+            (p for p in personas if p.name == name),
+            (p for p in personas if _is_filed_under(p, name)),
+            (p for p in personas if p.title == name),
+            (p for p in personas if _essence(p.title) == _essence(name)),
+        )
+        return next(matches, None)
+
+    def save(self, name: str, wording: Wording, *, new: bool = False) -> Persona:
+        """Changes the persona of that name. Any other gets a file that is not yet there."""
         if not slug(name) or not wording.role.strip():
             raise Refusal("A persona needs a name with a letter or digit in it, and a role.")
-        file = next(iter(_files(self.folder, name)), self.folder / f"{slug(name)}.md")
+        files, old = _files(self.folder), self.named(name)
+        if old and (
+            new or (old.own and name != old.name and old.title not in (name, wording.title))
+        ):
+            raise taken("persona", old.title)
+        name = old.name if old else self._free_name(slug(name))
+        file = files.get(name, self.folder / f"{name}.md")
         saving.save(file, [f"# {wording.title}\n\n{wording.role.strip()}\n"], private=True)
-        return _read(file)
+        return _read(name, file)
+
+    def own(self, name: str) -> Persona:
+        if not ((persona := self.named(name)) and persona.own):
+            raise Refusal(f"You have no persona '{name}' of your own.", 404)
+        return persona
 
     def delete(self, name: str) -> None:
         """A built-in persona of that name comes back."""
-        if not (files := _files(self.folder, name)):
-            raise Refusal(f"You have no persona '{name}' of your own.", 404)
-        for file in files:
-            file.unlink()
+        _files(self.folder)[self.own(name).name].unlink()
+
+    def _free_name(self, wanted: str) -> str:
+        present = {persona.name for persona in self.all()}
+        numbered = (f"{wanted[:44].strip('-')}-{number}" for number in count(2))
+        return next(name for name in chain([wanted], numbered) if name not in present)
+
+
+def taken(noun: str, name: str) -> Refusal:
+    return Refusal(f"There is already a {noun} '{name}'. Choose another name.", 409, "taken")
+
+
+def _is_filed_under(persona: Persona, name: str) -> bool:
+    """A file's name drops signs, so where it was made from the title, the title has to fit too."""
+    filed = _essence(persona.name)
+    from_title = _essence(slug(persona.title)) == filed
+    return _essence(slug(name)) == filed and (
+        not from_title or _essence(persona.title) == _essence(name)
+    )
 
 
 def _essence(name: str) -> str:
-    return slug(name).removeprefix("the-").replace("-", "").replace("sceptic", "skeptic")
+    """Signs count, as in C++ and C#. Case, spaces and punctuation don't."""
+    bare = re.sub(r"^the[\s_-]+|[\s_.,:;!?'\u2019\"()-]", "", name.casefold().strip())
+    return bare.replace("sceptic", "skeptic")
 
 
-def _files(folder: Path, name: str | None = None) -> list[Path]:
-    """Editors keep their locks and backups under names that begin with . or ~."""
-    texts = (
-        file for file in sorted(folder.glob("[!.~]*")) if file.suffix.lower() in (".md", ".txt")
-    )
-    return [file for file in texts if name is None or slug(file.stem) == slug(name)]
+def _files(folder: Path) -> dict[str, Path]:
+    """By each persona's name. Editors keep their locks and backups under . or ~."""
+    texts = (file for file in folder.glob("[!.~]*") if file.suffix.lower() in (".md", ".txt"))
+    files: dict[str, Path] = {}
+    for file in sorted(texts, key=lambda file: (file.stem != slug(file.stem), file)):
+        files[file.name if slug(file.stem) in files else slug(file.stem)] = file
+    return dict(sorted(files.items()))
 
 
 @cache
-def _built_in() -> dict[str, Persona]:
+def built_in() -> dict[str, Persona]:
     return _read_all(_BUILT_IN)
 
 
 def _read_all(folder: Path) -> dict[str, Persona]:
-    return {persona.name: persona for persona in map(_read, _files(folder))}
+    return {name: _read(name, file) for name, file in _files(folder).items()}
 
 
-def _read(file: Path) -> Persona:
+def _read(name: str, file: Path) -> Persona:
     text = decode(file.read_bytes(), file.name).strip()
     first, _, rest = text.partition("\n")
     titled = first.startswith("#")
-    title = " ".join(re.sub(r"[/\\]", "-", printable(first)).strip("# ").split())[:80] * titled
+    words = re.sub(r"[/\\]", "-", printable(first)).lstrip("#").split()
+    if words and not words[-1].strip("#"):  # a heading may be closed too
+        words.pop()
+    title = " ".join(words)[:80] * titled
     with refusing_invalid(f"The persona {file}"):
         return Persona(
-            name=slug(file.stem),
+            name=name,
             title=title or slug(file.stem).replace("-", " ").title() or "Untitled",
             role=rest.strip() if titled else text,
             own=file.parent != _BUILT_IN,

@@ -5,11 +5,12 @@ from typing import Literal
 from flask import Response
 
 from consensus import reachable
-from consensus.library import SavedPack, SavedPrompt, archetypes, packs
+from consensus.library import SavedPack, SavedPrompt, archetypes, keep, packs, removal
 from consensus.library.files import read_pack
 from consensus.library.members import Member
 from consensus.library.personas import Persona, Wording
 from consensus.schema import Data, Schema
+from consensus.tasks.scheduler import Scheduler
 from consensus.text import slug
 from consensus.web import office
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
@@ -37,6 +38,14 @@ class ExportOptions(Data):
 
 class ImportOptions(Data):
     dry_run: bool = False
+
+
+class SaveOptions(Data):
+    new: bool = False  # refuse to replace one of the same name
+
+
+class DeleteOptions(Data):
+    anyway: bool = False  # even though it is in use
 
 
 class Values(Schema):
@@ -69,25 +78,23 @@ def posts() -> Office:
 
 
 @api.call("PUT /personas/<name>")
-def save_persona(name: str, body: Wording) -> Persona:
+def save_persona(name: str, body: Wording, query: SaveOptions) -> Persona:
     """Add or change a persona."""
-    return engine().library.personas.save(name, body)
+    return engine().library.personas.save(name, body, new=query.new)
 
 
 @api.call("POST /members")
-def save_member(body: Member) -> Member:
+def save_member(body: Member, query: SaveOptions) -> Member:
     """Add a member, or change the one of that name."""
     if body.model:
         reachable.locate(body.model, engine().settings())
-    engine().library.members.put(body.name, body)
-    return body
+    return keep(engine().library.members, body, new=query.new)
 
 
 @api.call("POST /prompts")
-def save_prompt(body: SavedPrompt) -> SavedPrompt:
+def save_prompt(body: SavedPrompt, query: SaveOptions) -> SavedPrompt:
     """Add a prompt, or change the one of that name."""
-    engine().library.prompts.put(body.name, body)
-    return body
+    return keep(engine().library.prompts, body, new=query.new)
 
 
 @api.call("POST /prompts/<name>/fill")
@@ -97,10 +104,9 @@ def fill_prompt(name: str, body: Values) -> Filled:
 
 
 @api.call("POST /packs")
-def save_pack(body: SavedPack) -> SavedPack:
+def save_pack(body: SavedPack, query: SaveOptions) -> SavedPack:
     """Save a line-up with its settings, replacing your pack of that name."""
-    packs.save(engine().library, body)
-    return body
+    return packs.save(engine().library, body, new=query.new)
 
 
 @api.call("POST /packs/import")
@@ -116,15 +122,31 @@ def export_pack(name: str, query: ExportOptions) -> Response:
     return attachment(text, f"application/{query.format}", f"{slug(name)}.pack.{query.format}")
 
 
-def _offer_deletion(shelf: str) -> None:
-    def delete(name: str) -> Named:
-        """Delete one of your own."""
-        getattr(engine().library, shelf).delete(name)
-        return Named(id=name)
-
-    delete.__name__ = f"delete_from_{shelf}"
-    api.call(f"DELETE /{shelf}/<name>")(delete)
+@api.call("DELETE /members/<name>")
+def delete_member(name: str, query: DeleteOptions) -> Named:
+    """Delete a member. Packs that seat it keep a copy of its role."""
+    removal.delete_member(engine().library, name, anyway=query.anyway)
+    return Named(id=name)
 
 
-for _shelf in ("personas", "members", "prompts", "packs"):
-    _offer_deletion(_shelf)
+@api.call("DELETE /personas/<name>")
+def delete_persona(name: str, query: DeleteOptions) -> Named:
+    """Delete one of your own personas. Packs that seat it keep a copy of its role."""
+    removal.delete_persona(engine().library, name, anyway=query.anyway)
+    return Named(id=name)
+
+
+@api.call("DELETE /packs/<name>")
+def delete_pack(name: str, query: DeleteOptions) -> Named:
+    """Delete one of your own packs."""
+    plans = [task.plan for task in Scheduler(engine()).shelf.all()]
+    tasks = [plan.name for plan in plans if plan.council.casefold() == name.casefold()]
+    removal.delete_pack(engine().library, name, tasks, anyway=query.anyway)
+    return Named(id=name)
+
+
+@api.call("DELETE /prompts/<name>")
+def delete_prompt(name: str) -> Named:
+    """Delete a saved prompt."""
+    engine().library.prompts.delete(name)
+    return Named(id=name)
