@@ -1,9 +1,11 @@
 """Settings from three layers: the environment, `.env` in the working folder, the settings page."""
 
+import hashlib
 import io
 import os
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -39,13 +41,17 @@ Trimmed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400
 RouteName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,29}$")]
 
 
-class SavedRoute(Schema):
+class RouteChoices(Schema):
     key: Trimmed | None = Field(default=None, repr=False)
     base_url: Annotated[Trimmed, AfterValidator(_web_address)] | None = None
     concurrency: Annotated[int, Field(ge=1, le=1000)] | None = None
     requests_per_minute: Annotated[int, Field(ge=1)] | None = None
     free_tier: bool = False
     local: bool = False  # for an added route: its server runs the models itself
+
+
+class SavedRoute(RouteChoices):
+    free_tier_of: str | None = None  # the fingerprint of the key that the mark was given for
 
 
 class Saved(Schema):
@@ -75,7 +81,12 @@ class Found:
 class Settings:
     """A snapshot, taken anew for each request so that edits apply without a restart."""
 
-    def __init__(self, environ: Mapping[str, str] = os.environ, folder: Path = Path()) -> None:
+    def __init__(
+        self,
+        environ: Mapping[str, str] = os.environ,
+        folder: Path = Path(),
+        saved: Saved | None = None,
+    ) -> None:
         self._environ, self._folder = environ, folder
         self._stamps = {folder / ".env": _stamp(folder / ".env")}
         self._layers = {ENVIRONMENT: environ, DOTENV: _read_dotenv(folder / ".env")}
@@ -84,7 +95,15 @@ class Settings:
         self.home = Path(home.value).expanduser() if home else default_home
         self._file = self.home / "settings.json"
         self._stamps[self._file] = _stamp(self._file)
-        self.saved = self._read_saved()
+        self.saved = saved or self._read_saved()
+        if saved is None and self.with_marks_bound(self.saved) != self.saved:
+            self.saved = self.with_marks_bound(self.saved)
+            with suppress(Refusal):  # a folder that can't be written still opens
+                self.save(self.with_marks_bound)
+
+    def supposing(self, saved: Saved) -> Settings:
+        """As they would be with that saved."""
+        return Settings(self._environ, self._folder, saved)
 
     def current(self) -> Settings:
         """This snapshot, or a new one if a file has changed. Cheap enough to ask for each call."""
@@ -123,10 +142,7 @@ class Settings:
 
     @cached_property
     def endpoints(self) -> dict[str, Endpoint]:
-        routes = dict(ROUTES)
-        for name, saved in self.saved.routes.items():
-            routes.setdefault(name, _added_route(name, saved.local))
-        return {name: self._endpoint(route) for name, route in routes.items()}
+        return {name: self._endpoint(self._route(name)) for name in ROUTES | self.saved.routes}
 
     def key(self, route: Route) -> Found | None:
         saved = self._saved_route(route).key
@@ -143,10 +159,30 @@ class Settings:
         key, address = self.key(route), self.address(route)
         return bool(key and address and address.layer not in (ENVIRONMENT, key.layer))
 
+    def with_marks_bound(self, saved: Saved) -> Saved:
+        """Ties each free-tier mark that names no key yet to the key that is in use now."""
+        supposed = self if saved is self.saved else self.supposing(saved)
+        routes = dict(saved.routes)
+        for name, route in saved.routes.items():
+            if route.free_tier and route.free_tier_of is None:
+                fingerprint = supposed._fingerprint(supposed._route(name))
+                routes[name] = route.model_copy(update={"free_tier_of": fingerprint})
+        return saved.model_copy(update={"routes": routes})
+
     def save(self, change: Callable[[Saved], Saved]) -> None:
         with _saving:
             text = change(self._read_saved()).model_dump_json(indent=2, exclude_defaults=True)
             saving.save(self._file, [text], private=True)
+
+    def _route(self, name: str) -> Route:
+        return ROUTES.get(name) or _added_route(name, self.saved.routes[name].local)
+
+    def _fingerprint(self, route: Route) -> str | None:
+        """Tells one account from another: by its key, or by its address if it needs no key."""
+        found = self.key(route) or (None if route.needs_key else self.address(route))
+        if found is None and route.needs_key:
+            return None
+        return hashlib.sha256((found.value if found else route.base_url).encode()).hexdigest()[:16]
 
     def _endpoint(self, route: Route) -> Endpoint:
         key, saved = self.key(route), self._saved_route(route)
@@ -160,7 +196,7 @@ class Settings:
             concurrency=self._limit(route, "CONCURRENCY") or saved.concurrency,
             requests_per_minute=self._limit(route, "REQUESTS_PER_MINUTE")
             or saved.requests_per_minute,
-            free_tier=saved.free_tier,
+            free_tier=bool(saved.free_tier_of) and saved.free_tier_of == self._fingerprint(route),
             offline=self.offline,
             models_folder=self.home / "models",
         )

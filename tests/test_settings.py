@@ -76,6 +76,7 @@ def test_offline_no_request_leaves_for_a_cloud_route(user, environ, fake, comman
 
 def test_free_models_only_seats_what_is_free(user, only, fake):
     only("anthropic", "groq", "openrouter")
+    fake.models["openrouter"] = {"qwen/qwen3:free": {}}
     user.set(free_only=True)
     assert all(seat.endswith(":free") for seat in seated(user))
     assert "not free" in user.refused(seats=[HAIKU])

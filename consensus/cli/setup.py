@@ -48,7 +48,7 @@ def doctor(session: Session, accept: bool) -> None:
     _say(
         f"Seated: {listed(reachable.built_in_models(session.engine.settings()))}."
         if seated
-        else reachable.NO_SEAT
+        else reachable.nobody_sits(settings).message
     )
     raise click.exceptions.Exit(0 if healthy else 1)
 

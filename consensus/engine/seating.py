@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from consensus.council import CHAIR, Council, Options, Seat, Seated, Sitting
 from consensus.modes import MODES
-from consensus.reachable import FEWEST_BUILT_IN, NO_SEAT, as_seated, built_in_models, obstacle
+from consensus.reachable import (
+    FEWEST_BUILT_IN,
+    as_seated,
+    built_in_models,
+    nobody_sits,
+    obstacle,
+)
 from consensus.refusal import Refusal
 from consensus.settings import Settings
 from consensus.text import listed
@@ -83,9 +89,7 @@ def require_usable(sitting: Sitting, could_sit: Sequence[Seated], settings: Sett
         ready = listed(list(dict.fromkeys(seated.provider for seated in could_sit)), "or")
         raise Refusal(f"No provider that has a seat is switched on. Switch on {ready}.")
     if not sitting.seats:
-        limited = settings.offline or settings.saved.free_only
-        switch = "Offline mode" if settings.offline else '"Free models only"'
-        raise Refusal(f"{switch} is on. {NO_SEAT}" if limited else NO_SEAT, code="no_seat")
+        raise nobody_sits(settings)
     obstacles = [obstacle(seated.model, settings) for seated in sitting.seats]
     if obstacles[0] and all(obstacles):
         raise Refusal(f"No seat can be asked. {obstacles[0].message}")

@@ -8,7 +8,7 @@ from consensus.council import Seat
 from consensus.refusal import Refusal, refusing_invalid
 from consensus.runs.record import Rank
 from consensus.schema import Data
-from consensus.settings import PAGE, Saved, SavedRoute, Settings
+from consensus.settings import PAGE, RouteChoices, RouteName, Saved, Settings
 from llm_providers.contract import Endpoint
 from llm_providers.routes import ROUTES, TERMS_DATE
 
@@ -29,6 +29,10 @@ class RouteView(Data):
     requests_per_minute: int | None
     free_tier: bool
     local: bool
+
+
+class NewRoute(RouteChoices):
+    name: RouteName
 
 
 class SeatView(Data):
@@ -53,7 +57,7 @@ class View(Data):
 def view(settings: Settings) -> View:
     saved, seated = settings.saved, reachable.built_in_models(settings)
     sitting = reachable.as_seated([Seat(model=m) for m in seated], settings)
-    own = [saved.replacements.get(model, model) for model in saved.seats or ()]
+    own = reachable.own_line_up(settings)
     providers = [m.provider for m in sitting] or [m.partition(":")[0] for m in court.SEATS]
     return View(
         **saved.model_dump(include={"name", "welcomed", "free_only", "budget_usd"}),
@@ -71,39 +75,60 @@ def view(settings: Settings) -> View:
 
 
 def change(settings: Settings, patch: Any) -> None:
+    settings.save(lambda saved: changed(settings, saved, patch))
+
+
+def add_route(settings: Settings, route: NewRoute) -> None:
+    """Under a name that is taken, it would replace that route's address and key."""
+
+    def added(saved: Saved) -> Saved:
+        if route.name in ROUTES | saved.routes:
+            raise Refusal(
+                f"There is already a provider named '{route.name}'. Choose another name.",
+                409,
+                "taken",
+            )
+        return changed(
+            settings, saved, {"routes": {route.name: route.model_dump(exclude={"name"})}}
+        )
+
+    settings.save(added)
+
+
+def changed(settings: Settings, saved: Saved, patch: Any) -> Saved:
     """Applies the fields given. Routes and weights are merged by name, and null removes one."""
     if not isinstance(patch, dict) or not all(
         isinstance(patch.get(name, {}), dict) for name in ("routes", "weights")
     ):
         raise Refusal("Send the settings to change as a JSON object.")
-
-    def changed(saved: Saved) -> Saved:
-        fields = saved.model_dump()
-        routes = {
-            name: None
-            if route is None
-            else _changed_route(name, fields["routes"].get(name, {}), route, settings)
-            for name, route in patch.get("routes", {}).items()
-        }
-        merged = {"routes": routes, "weights": patch.get("weights", {})}
-        for field, entries in merged.items():
-            merged[field] = {k: v for k, v in (fields[field] | entries).items() if v is not None}
-        if "seats" in patch:
-            fields["replacements"] = {}  # a chosen line-up is taken as it is
-        with refusing_invalid("The setting"):
-            new = Saved.model_validate(fields | patch | merged)
-        for model in patch.get("seats") or ():
-            reachable.locate(model, settings)
-        return new
-
-    settings.save(changed)
+    fields = saved.model_dump()
+    routes = {
+        name: None
+        if route is None
+        else _changed_route(name, fields["routes"].get(name, {}), route, settings)
+        for name, route in patch.get("routes", {}).items()
+    }
+    merged = {"routes": routes, "weights": patch.get("weights", {})}
+    for field, entries in merged.items():
+        merged[field] = {k: v for k, v in (fields[field] | entries).items() if v is not None}
+    if "seats" in patch:
+        fields["replacements"] = {}  # a chosen line-up is taken as it is
+    with refusing_invalid("The setting"):
+        new = settings.with_marks_bound(Saved.model_validate(fields | patch | merged))
+    for name, route in routes.items():
+        if route and route.get("free_tier") and not new.routes[name].free_tier_of:
+            raise Refusal("A free-tier mark belongs to a key. Save the key first.")
+    # A seat whose route has gone must not stand in the way of changing the others.
+    for model in set(new.seats or ()) - set(saved.seats or ()):
+        reachable.locate(model, settings.supposing(new))
+    return new
 
 
 def _changed_route(
     name: str, old: dict[str, Any], patch: Any, settings: Settings
 ) -> dict[str, Any]:
     with refusing_invalid("The setting"):
-        given = SavedRoute.model_validate(patch).model_dump(exclude_unset=True)
+        given = RouteChoices.model_validate(patch).model_dump(exclude_unset=True)
     if "base_url" in given and given["base_url"] != old.get("base_url"):
         key = settings.key(ROUTES[name]) if name in ROUTES else None
         if key and key.layer != PAGE:
@@ -113,6 +138,8 @@ def _changed_route(
         old = old | {"key": None}  # it was given for the old address
     if name not in ROUTES and not (old | given).get("base_url"):
         raise Refusal(f"The route '{name}' needs an address, such as http://localhost:8080/v1.")
+    if "free_tier" in given or not old.get("free_tier_of"):
+        old = old | {"free_tier": False, "free_tier_of": None}
     return old | given
 
 

@@ -6,6 +6,7 @@ from consensus import reachable
 from consensus.council import ModelName
 from consensus.refusal import Refusal
 from consensus.schema import Schema
+from consensus.settings import RouteChoices
 from consensus.setup import doctor, local_setup, preferences
 from consensus.web.exchange import Api, engine
 
@@ -39,12 +40,21 @@ def replace(body: Replacement) -> preferences.View:
     return show()
 
 
+@api.call("POST /routes")
+def add_route(body: preferences.NewRoute) -> preferences.View:
+    """Add an OpenAI-compatible address, under a name that is not taken."""
+    preferences.add_route(engine().settings(), body)
+    return show()
+
+
 @api.call("POST /routes/<name>/check")
-def check(name: str) -> doctor.Checkup:
-    """A route's live list of models, which also proves its key."""
+def check(name: str, body: RouteChoices) -> doctor.Checkup:
+    """A route's live list of models, which also proves its key. A key sent along is not saved."""
     settings = engine().settings()
     if name not in settings.endpoints:
         raise Refusal(f"There is no route '{name}'.", 404)
+    patch = {"routes": {name: body.model_dump(exclude_unset=True)}}
+    settings = settings.supposing(preferences.changed(settings, settings.saved, patch))
     return doctor.check(settings.endpoints[name], settings, reachable.built_in_models(settings))
 
 
