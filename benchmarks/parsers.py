@@ -22,7 +22,7 @@ PARSERS: dict[str, tuple[Callable[[str], object], str]] = {
     "report": (read_report, "## Disputes\n"),
     "claims": (partial(read_claims, answers=ANSWERS), '{"claims": ['),
     "arithmetic": (calculate, "1 = "),
-    "mask": (Mask(["openai:gpt-6-luna"], ""), "I am "),
+    "mask": (Mask(["openai:gpt-6-luna"]), "I am "),
 }
 
 

@@ -13,7 +13,6 @@ from consensus.estimate import Planned, estimate, too_small
 from consensus.fame.kinds import kind_of
 from consensus.library import Library, default_council
 from consensus.modes import MODES
-from consensus.modes.stages.answers import mask_for
 from consensus.refusal import MOST_CHARACTERS, Refusal
 from consensus.runs.events import Brief, Earlier
 from consensus.runs.record import Record
@@ -171,7 +170,7 @@ def _as_context(earlier: Record) -> Earlier:
     result = f"{earlier.verdict or 'No verdict'}. {earlier.sentence}"
     if earlier.mode != "vote":
         texts = [f"One answer:\n{seat.text}" for seat in earlier.seats if seat.status == "done"]
-        result = earlier.synthesis or mask_for(earlier)("\n\n".join(texts)) or "No answer."
+        result = earlier.synthesis or "\n\n".join(texts) or "No answer."
     return Earlier(id=earlier.id, question=earlier.question, result=result)
 
 

@@ -1,8 +1,8 @@
-"""Finds the envelope that an open answer may end with. What is missing or malformed stays None."""
+"""Finds the envelope that a desk's answer is asked to end with. What is malformed stays None."""
 
 import json
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -12,7 +12,8 @@ from consensus.reading.quotes import Quote
 from consensus.schema import Data
 
 _FIELD = re.compile(r"(?:[-*#] ?){0,4}(confidence|unknowns|abstains?) ?: ?(.*)", re.IGNORECASE)
-_JSON_TAIL = re.compile(r"(?:```(?:json)?\n)?(\{[^{}]*\})(?:\n```)?\Z")
+_JSON_TAIL = re.compile(r"^(?:```(?:json)?\n)?(\{[^{}]*\})(?:\n```)?\Z", re.MULTILINE)
+_BARE_FIGURE = re.compile(r"[\d.,/% ]+")
 _LONGEST_ENVELOPE = 3000
 _ABSTAINS = {"yes": True, "true": True, "no": False, "false": False}
 
@@ -26,59 +27,91 @@ class Answer(Data):
     envelope_lines: int = 0  # how many of the reply's last lines a page may fold away
 
 
+class _Entry(NamedTuple):
+    label: str
+    value: str
+    line: int
+
+    @property
+    def name(self) -> str:
+        return "abstain" if self.label.lower() == "abstains" else self.label.lower()
+
+    @property
+    def is_read_whole(self) -> bool:
+        """Whether the record holds all that it says."""
+        if self.name == "confidence":
+            return read_confidence(self.value) is not None and bool(
+                _BARE_FIGURE.fullmatch(self.value)
+            )
+        return self.name == "unknowns" or _abstains(self.value) is not None
+
+
 def read_envelope(reply: str) -> Answer:
-    body, fields = _split(reply)
+    reply = reply.rstrip()
+    entries = _json_entries(reply) or _closing_entries(reply)
+    fields = {entry.name: entry.value for entry in entries}
     unknowns = None
     if listed := fields.get("unknowns"):
         parts = (part.strip(" .") for part in listed.split(";"))
         unknowns = [part for part in parts if part.lower() not in ("", "none", "n/a")]
     return Answer(
-        envelope_lines=reply.rstrip().count("\n") - body.count("\n"),
+        envelope_lines=_lines_to_fold(reply, entries),
         confidence=read_confidence(fields.get("confidence", "")),
         unknowns=unknowns,
-        abstains=_ABSTAINS.get(fields.get("abstain", "").lower().rstrip(".")),
+        abstains=_abstains(fields.get("abstain", "")),
     )
 
 
 def without_envelope(reply: str) -> str:
-    return _split(reply)[0]
+    lines = reply.rstrip().split("\n")
+    return "\n".join(lines[: len(lines) - read_envelope(reply).envelope_lines])
 
 
-def _split(reply: str) -> tuple[str, dict[str, str]]:
-    """Only the closing lines count, so a "Confidence:" in the middle of an answer stays in it."""
-    reply = reply.rstrip()
-    if found := _JSON_TAIL.search(reply, max(0, len(reply) - _LONGEST_ENVELOPE)):
-        fields = _json_fields(found[1])
-        return (reply[: found.start()].rstrip() if fields else reply), fields
-    lines, fields = reply.split("\n"), {}
-    end, items = len(lines), list[str]()
-    for index in reversed(range(len(lines))):
-        line = plain(lines[index])
+def _lines_to_fold(reply: str, entries: list[_Entry]) -> int:
+    """A line that says more than was read stays, and so does a lone one in the answer's style."""
+    said_more = max((entry.line for entry in entries if not entry.is_read_whole), default=-1)
+    folded = [entry for entry in entries if entry.line > said_more]
+    if not folded or (len(folded) == 1 and not folded[0].label.isupper()):
+        return 0
+    body = "\n".join(reply.split("\n")[: folded[-1].line]).rstrip().removesuffix("\n---").rstrip()
+    return reply.count("\n") - body.count("\n") if body else 0
+
+
+def _closing_entries(reply: str) -> list[_Entry]:
+    """Last first. Only the closing lines count, so a "Confidence:" further up is the answer's."""
+    entries, items = list[_Entry](), list[str]()
+    for index, line in reversed(list(enumerate(map(plain, reply.split("\n"))))):
         field = _FIELD.fullmatch(line)
         if field and (not items or field[1].lower() == "unknowns"):
-            value = "; ".join(filter(None, [field[2], *reversed(items)]))
-            fields.setdefault(_name(field[1]), value)
-            end, items = index, []
+            entry = _Entry(field[1], "; ".join(filter(None, [field[2], *reversed(items)])), index)
+            if any(entry.name == later.name for later in entries):
+                break
+            entries.append(entry)
+            items = []
         elif line.startswith(("- ", "* ")) and not field:
             items.append(line[2:])
         elif line.strip("-"):
             break
-    return "\n".join(lines[:end]).rstrip().removesuffix("\n---").rstrip(), fields
+    return entries
 
 
-def _json_fields(text: str) -> dict[str, str]:
+def _json_entries(reply: str) -> list[_Entry]:
+    """JSON with other keys, or with only one of ours, is part of the answer."""
+    if not (found := _JSON_TAIL.search(reply, max(0, len(reply) - _LONGEST_ENVELOPE))):
+        return []
     try:
-        fields = {_name(name): value for name, value in json.loads(text).items()}
+        given = json.loads(found[1])
     except ValueError, RecursionError:
-        return {}
-    if not fields.keys() <= {"confidence", "unknowns", "abstain"}:
-        return {}  # it is part of the answer
-    return {
-        name: "; ".join(map(str, value or ["none"])) if isinstance(value, list) else str(value)
-        for name, value in fields.items()
-        if value is not None
-    }
+        return []
+    if len(given) < 2 or not all(_FIELD.fullmatch(f"{label}:") for label in given):
+        return []
+    line = reply.count("\n", 0, found.start())
+    return [
+        _Entry(label, "; ".join(map(str, v or ["none"])) if isinstance(v, list) else str(v), line)
+        for label, v in given.items()
+        if v is not None
+    ]
 
 
-def _name(field: str) -> str:
-    return "abstain" if field.lower().startswith("abstain") else field.lower()
+def _abstains(value: str) -> bool | None:
+    return _ABSTAINS.get(value.lower().rstrip("."))

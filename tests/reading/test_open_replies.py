@@ -53,7 +53,6 @@ def test_borda_scores_are_normalised_over_the_ballots_that_ranked_each_answer():
             (0.8, ["the load", "the team"], False),
         ),
         ('```json\n{"confidence": 0.6, "unknowns": [], "abstain": true}\n```', (0.6, [], True)),
-        ("**Confidence:** high\nABSTAIN: perhaps", (None, None, None)),
         ("", (None, None, None)),
     ],
 )
@@ -91,3 +90,21 @@ def test_each_gate_keeps_its_threshold(standings, passed):
     assert [
         g for g in ("off", "any", "most", "strong") if divergence.passes(g, standings)
     ] == passed
+
+
+@pytest.mark.parametrize(
+    ("kept", "folded", "confidence"),
+    [
+        ("**Confidence:** Moderate, because the load is unknown.", "", None),
+        ("**Confidence:** high\nABSTAIN: perhaps", "", None),
+        ("CONFIDENCE: 80, as the figures are old", "\nUNKNOWNS: none\nABSTAIN: no", 0.8),
+        ("Confidence: 95%", "\n\nCONFIDENCE: 70\nABSTAIN: no", 0.7),
+        ("**Unknowns:**\n- the load\n- the team", "", None),
+        ('```json\n{"confidence": 0.2}\n```', "", None),
+        ('{"label": "spam", "confidence": 0.2}', "", None),
+    ],
+)
+def test_only_what_was_read_whole_is_folded_away(kept, folded, confidence):
+    reply = f"Use SQLite.\n\n{kept}{folded}"
+    assert without_envelope(reply) == f"Use SQLite.\n\n{kept}"
+    assert read_envelope(reply).confidence == confidence

@@ -139,7 +139,7 @@ def test_a_pending_pick_reveals_nothing_anywhere(user, fake, command):
             rejection(message="Mistral says no")
             if seen.route == "mistral"
             else Reply(
-                f"I am {seen.model}. SQLite is enough.\nUNKNOWNS: what Claude lacks",
+                f"I am {seen.model}. SQLite is enough.\nUNKNOWNS: what I, Claude, lack",
                 thinking="As Claude",
                 hold=hold,
             )

@@ -11,6 +11,7 @@ from consensus.counting import divergence
 from consensus.modes.stages import answers, chair, grounding
 from consensus.reading.answer import Answer
 from consensus.reading.claims import Claims, read_claims
+from consensus.reading.masking import unmasked
 from consensus.runs.record import Claim, GateResult
 from consensus.runs.state import RunState
 from consensus.text import counted, dollars, listed
@@ -53,7 +54,14 @@ def held(state: RunState) -> list[Claim]:
     findings, found = grounding.findings(state), []
     for claim in turn.reading.claims:
         positions = [
-            position.model_copy(update={"sure": position.sure and position.seat not in unsure})
+            position.model_copy(
+                update={
+                    "sure": position.sure and position.seat not in unsure,
+                    "passage": unmasked(
+                        position.passage, answers.last_word(state, position.seat).text
+                    ),
+                }
+            )
             for position in claim.positions
         ]
         asserting, denying = (

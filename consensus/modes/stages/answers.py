@@ -1,6 +1,6 @@
 """The answer stage, and the answers as later stages may read them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from consensus import prompts
@@ -51,9 +51,17 @@ def planned(
     return Planned(list(seats), reads, min(output, brief.council.max_tokens or output), may_search)
 
 
-def reader(brief: Brief) -> partial[Answer]:
-    documents = Source(document.text for document in brief.documents) if brief.documents else None
-    return partial(_read, documents, Source([brief.question] if documents else []))
+def reader(brief: Brief) -> Callable[..., Answer]:
+    """It may be given `heard`: the other seats' words that were in the prompt."""
+    documents = Source(document.text for document in brief.documents)
+
+    def read(reply: str, heard: Iterable[str] = ()) -> Answer:
+        answer = read_envelope(reply) if _asks_for_an_envelope(brief) else Answer()
+        if brief.documents:
+            answer.quotes = check_quotes(reply, documents, Source([brief.question, *heard]))
+        return answer
+
+    return read
 
 
 def takes_a_position(call: Call) -> bool:
@@ -78,30 +86,24 @@ def last_word(state: RunState, seat: str) -> Call:
     return revised if revised and revised.status == "done" else first
 
 
+def written(state: RunState, seat: str, *, revised: bool = True) -> str:
+    call = last_word(state, seat) if revised else state.latest[CallKey("answer", 1, seat)]
+    return without_envelope(call.text) if _asks_for_an_envelope(state.brief) else call.text
+
+
 def anonymous(state: RunState, seats: Iterable[Seated], *, revised: bool = True) -> dict[str, str]:
     mask = mask_for(state.brief)
-    return {
-        seat.id: mask(without_envelope(call.text))
-        for seat in seats
-        for call in [
-            last_word(state, seat.id) if revised else state.latest[CallKey("answer", 1, seat.id)]
-        ]
-    }
+    return {seat.id: mask(written(state, seat.id, revised=revised)) for seat in seats}
 
 
 def mask_for(brief: Brief) -> Mask:
-    everyone = brief.council.everyone
-    asked = [brief.question, *(earlier.question for earlier in brief.thread)]
-    subject = " ".join([*asked, *(document.text for document in brief.documents)])
-    titles = filter(None, (seat.title for seat in everyone))
-    return Mask((seat.model for seat in everyone), subject, titles)
+    seats = brief.council.seats
+    return Mask((seat.model for seat in seats), (seat.title for seat in seats if seat.title))
+
+
+def _asks_for_an_envelope(brief: Brief) -> bool:
+    return brief.council.mode == "desk"
 
 
 def _prompt(brief: Brief, seat: Seated) -> prompts.Prompt:
     return prompts.render("answer", brief=brief, seat=seat)
-
-
-def _read(documents: Source | None, question: Source, reply: str) -> Answer:
-    answer = read_envelope(reply)
-    answer.quotes = check_quotes(reply, documents, question) if documents else []
-    return answer

@@ -1,9 +1,9 @@
 """What the shared stages amount to, in the record and in plain words."""
 
-import re
 from collections.abc import Sequence
 
 from consensus.modes.stages import answers, chair, reviews
+from consensus.reading.references import with_names
 from consensus.reading.report import Report
 from consensus.runs.describe import voice_in
 from consensus.runs.events import CallKey
@@ -46,8 +46,8 @@ def result(state: RunState, heading: str) -> Result:
     if written and written.status == "done":
         text = written.reading.text if isinstance(written.reading, Report) else written.text
         names = state.brief.council.names
-        labels = {f"Answer {n}": names[seat] for n, seat in enumerate(written.shown, 1)}
-        text = re.sub(r"\bAnswer \d+\b", lambda label: labels.get(label[0], label[0]), text)
+        said = [answers.last_word(state, seat).text for seat in written.shown]
+        text = with_names(text, [names[seat] for seat in written.shown], state.brief.question, said)
         found.synthesis = "\n\n".join(filter(None, [found.caveat, text]))
     weights = {voice.provider: state.brief.council.weights[voice.provider] for voice in seats}
     providers = [Provider.of(name, weight) for name, weight in weights.items()]

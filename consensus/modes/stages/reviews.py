@@ -49,13 +49,14 @@ def ask(asker: Asker, seats: Sequence[Seated], *, rank: bool, hurry: bool = Fals
 def revise(asker: Asker, seats: Sequence[Seated]) -> None:
     """Each seat reads what the others said of the answers, and writes its own again."""
     state, read = asker.state, answers.reader(asker.state.brief)
-    own = answers.anonymous(state, seats, revised=False)
     jobs = []
     for seat in seats:
         said = critiques(state, {seat.id: "your answer"})
         if others := [text for reviewer, text in said.items() if reviewer != seat.id]:
-            values = {"brief": state.brief, "seat": seat, "own": own[seat.id], "critiques": others}
-            jobs.append(Job("revise", 3, seat, partial(prompts.render, "answer", **values), read))
+            own = answers.written(state, seat.id, revised=False)
+            values = {"brief": state.brief, "seat": seat, "own": own, "critiques": others}
+            prompt = partial(prompts.render, "answer", **values)
+            jobs.append(Job("revise", 3, seat, prompt, partial(read, heard=others)))
     asker.ask(jobs)
 
 
@@ -74,7 +75,8 @@ def critiques(state: RunState, names: dict[str, str]) -> dict[str, str]:
             mentioned = re.findall(r"\b[A-Z]{1,2}\b", mention[0])
             return " and ".join(named.get(label) or "another answer" for label in mentioned)
 
-        if call.status == "done" and (critique := critique_in(call.text)):
+        critique = critique_in(call.text) if isinstance(call.reading, Ranking) else call.text
+        if call.status == "done" and critique:
             found[call.seat] = _MENTION.sub(rename, mask(critique))
     return found
 

@@ -1,6 +1,5 @@
 import pytest
 
-from consensus.reading.masking import Mask
 from consensus.reading.quotes import Source, check_quotes
 
 DOCUMENT = Source(
@@ -27,16 +26,6 @@ def test_a_quote_is_found_only_if_the_document_says_it(quote, found):
 def test_terms_and_the_questions_own_words_are_not_checked():
     reply = 'The "deposit" is asked about in "is this lease fair to me".'
     assert check_quotes(reply, DOCUMENT, Source(["Is this lease fair to me?"])) == []
-
-
-def test_names_are_masked_unless_the_question_is_about_them():
-    mask = Mask(["ollama:phi4:14b"], "Is Gemini better than a pocket calculator?")
-    text = "As Claude, made by Anthropic, I beat GPT-6.2 and phi4:14b. Gemini's ideas cohere."
-    assert mask(text) == (
-        "As [a model], made by [a company], I beat [a model] and [a model]. Gemini's ideas cohere."
-    )
-    assert mask("I am Gemini.") == "I am [a model]."
-    assert mask("我是Qwen。") == "我是[a model]。"
 
 
 def test_a_passage_is_not_found_in_the_middle_of_a_word():
