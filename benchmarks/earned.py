@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.rig import timed
+from benchmarks.thrift import PRICES
+from consensus.counting import line_up
 from consensus.counting.earned import Array, Cast, Fit, Votes
 
 SPLITS = 100
@@ -81,6 +83,21 @@ def harder(votes: Votes, truths: Truths) -> Iterator[tuple[str, Votes, Truths]]:
     yield "simulated, uneven skill", panel, simulated
 
 
+def cheapest(votes: Votes, truths: Truths) -> None:
+    """The court's prices are dealt to the models at random, and the rows are shuffled."""
+    found = []
+    for seed in range(SPLITS):
+        chance = np.random.default_rng(seed)
+        prices = dict(zip(votes.models, chance.permutation(list(PRICES.values())), strict=False))
+        rows = chance.permutation(len(truths))
+        best = line_up.cheapest(votes.rows(rows), truths[rows], prices)
+        share = sum(prices[model] for model in best.models) / sum(prices.values())
+        found.append([share, len(best.models), best.accuracy, best.everyone])
+    share, seats, accuracy, everyone = np.mean(found, axis=0)
+    print(f"cheapest line-up: {seats:.1f} seats at {share:.1%} of the cost", end=", ")
+    print(f"{accuracy:.2%} right on other rows, against {everyone:.2%} for all")
+
+
 def main() -> None:
     if "CONSENSUS_TEST_DATA" not in os.environ:
         print("Skipped: CONSENSUS_TEST_DATA is not set.")
@@ -94,5 +111,6 @@ def main() -> None:
         compare("BoolQ", votes, truths, size)
     for case in harder(votes, truths):
         compare(*case, 200)
+    cheapest(votes, truths)
     many, outcomes = (casts * 4)[:10_000], np.tile(truths, 4)[:10_000]
     print(f"a fit on 10,000 outcomes: {timed(lambda: Fit(Votes.of(many), outcomes)):.0f} ms")

@@ -18,6 +18,11 @@ GROUPS = {
     route: [seat for seat in court.SEATS if seat.startswith(f"{route}:")]
     for route in dict.fromkeys(seat.partition(":")[0] for seat in court.SEATS)
 }
+PRICES = {
+    seat: cost_of(Endpoint(ROUTES[route], ""), seat.partition(":")[2], Usage(300, 200)) or 0
+    for route, seats in GROUPS.items()
+    for seat in seats
+}
 
 
 def standing(votes: dict[str, Vote]) -> list[Bloc]:
@@ -28,25 +33,20 @@ def standing(votes: dict[str, Vote]) -> list[Bloc]:
 
 
 def on_real_votes(questions: Sequence[Sequence[str | None]]) -> None:
-    prices = {
-        seat: cost_of(Endpoint(ROUTES[route], ""), seat.partition(":")[2], Usage(300, 200)) or 0
-        for route, seats in GROUPS.items()
-        for seat in seats
-    }
     spent, waves, changed = 0.0, 0, 0
     for row in questions:
         everyone = dict(zip(court.SEATS, cast(Sequence[Vote], row), strict=True))
         asked: dict[str, Vote] = {}
         while not (verdict := settled(standing(asked))):
             left = [
-                [Unasked(s, prices[s]) for s in seats if s not in asked]
+                [Unasked(s, PRICES[s]) for s in seats if s not in asked]
                 for seats in GROUPS.values()
             ]
             asked |= {seat: everyone[seat] for seat in next_wave(standing(asked), left)}
             waves += 1
-        spent += sum(prices[seat] for seat in asked)
+        spent += sum(PRICES[seat] for seat in asked)
         changed += verdict != count(standing(everyone))
-    share = spent / len(questions) / sum(prices.values())
+    share = spent / len(questions) / sum(PRICES.values())
     print(f"{len(questions):,} questions: {changed} verdicts changed, {share:.3f} of the full cost")
     print(f"{waves / len(questions):.2f} waves a question")
 

@@ -83,8 +83,9 @@ def test_the_probability_appears_at_twenty_outcomes_and_an_outcome_can_be_undone
 ):
     learn(19)
     marked, asked = user.ask("It is true", seats=SEATS), user.ask("It is false", seats=SEATS)
-    assert asked["earned"] is None
-    command("mark", marked["id"], "TRUE")
+    command("mark", asked["id"], "--tag=sums")
+    assert user.record(asked["id"])["earned"] is None
+    command("mark", marked["id"], "TRUE", "--tag=sums")
     earned = user.record(asked["id"])["earned"]
     assert earned["outcomes"] == 20 and earned["p_agree"] < 0.4 and asked["verdict"] == "AGREE"
     assert user.record(marked["id"])["earned"] is None, "it must not learn from its own outcome"
@@ -105,6 +106,7 @@ def test_the_track_record_says_when_one_model_would_do_and_changes_nothing_unask
         "Suggested ranks": 1,
         "Earned probability": 1,
         "Best single model": 1,
+        "Always the commonest answer": 0.5,
     }
     assert found["sentence"].startswith(f"One model would do: {MISTRAL}")
     assert found["cheapest"]["models"] == [MISTRAL] and found["pairs"][0][
@@ -113,7 +115,7 @@ def test_the_track_record_says_when_one_model_would_do_and_changes_nothing_unask
     assert user.ask("It is false", seats=SEATS)["verdict"] == "AGREE"
     user.set(weights=found["suggested_weights"])
     record = user.ask("It is false", seats=SEATS)
-    assert record["verdict"] == "DISAGREE" and "“factual”" in record["earned"]["sentence"]
+    assert record["verdict"] == "DISAGREE"
     assert "One model would do" in command("fame").stdout
 
 

@@ -40,8 +40,9 @@ def mark(session: Session, /, run_id: str, truth: str | None, **options: Any) ->
 @click.option(
     "--kind", type=click.Choice(["code", "analysis", "writing", "factual", "planning", "other"])
 )
+@click.option("--group", help="The track record of one tag, or of one table by its file's name.")
 @pass_session
-def fame(session: Session, kind: Any) -> None:
+def fame(session: Session, kind: Any, group: str | None) -> None:
     """Print the leaderboard and the track record."""
     from consensus.cli.drawing import figure, print_table, share
     from consensus.council import short_name
@@ -65,7 +66,7 @@ def fame(session: Session, kind: Any) -> None:
             for e in leaderboard(engine.database, kind).leaderboard
         ),
     )
-    found = track_record(engine.outcomes, engine.settings(), kind)
+    found = track_record(engine.outcomes, engine.settings(), group or kind)
     click.echo(f"\n{printable(found.sentence)}\n")
     if rows := [*found.methods, *found.models]:
         print_table(
@@ -73,6 +74,10 @@ def fame(session: Session, kind: Any) -> None:
             ([a.name, share(a.right), str(a.right.contests)] for a in rows),
         )
         click.echo("A tie or PARTIAL is half right.")
+    if cheapest := found.cheapest:
+        models = ", ".join(map(short_name, cheapest.models))
+        cost = "" if cheapest.cost_share is None else f", for {cheapest.cost_share:.0%} of the cost"
+        click.echo(printable(f"\nThe cheapest line-up: {models}{cost}. {cheapest.sentence}"))
 
 
 @click.command()
@@ -81,8 +86,13 @@ def fame(session: Session, kind: Any) -> None:
 def calibrate(train: Path, predict: Path) -> None:
     """Learn from one JSON Lines file of votes, and print p_agree for another."""
     from consensus.fame import vote_files
+    from consensus.text import printable
 
-    lines = vote_files.calibrate((train.name, read_file(train)), (predict.name, read_file(predict)))
+    lines, notes = vote_files.calibrate(
+        *((file.name, read_file(file)) for file in (train, predict))
+    )
+    for note in notes:
+        click.echo(printable(note), err=True)
     click.echo("".join(json.dumps(line) + "\n" for line in lines), nl=False)
 
 

@@ -17,7 +17,6 @@ FOLDS = 5
 AS_GOOD = 0.01  # a point of accuracy
 _FEWEST_SHARED = 10
 _HEAVIEST = 3
-_MOST_TRIED = 16
 _SCORES = {"AGREE": 1.0, "DISAGREE": -1.0}
 
 
@@ -41,6 +40,11 @@ def earned(votes: Votes, truths: Truths, **options: Sequence[float]) -> Array:
         return Fit(votes.rows(train), truths[train], **options).predict(votes.rows(test))
 
     return cross_validated(len(truths), learn)
+
+
+def commonest(truths: Truths) -> Array:
+    """Always the same answer: what a way of counting must beat to be of any use."""
+    return np.full(len(truths), 1.0 if 2 * truths.sum() >= len(truths) else -1.0)
 
 
 def best_single(votes: Votes, truths: Truths) -> Array:
@@ -91,20 +95,3 @@ def error_correlations(votes: Votes, truths: Truths) -> Iterator[tuple[str, str,
 def independent_votes(voters: float, correlation: float) -> float:
     """Kish's effective sample size."""
     return voters / (1 + (voters - 1) * max(0, correlation))
-
-
-def cheapest(votes: Votes, truths: Truths, prices: Mapping[str, float]) -> tuple[list[str], float]:
-    """Drops the dearest model that can go without costing a point, until none can."""
-
-    def accuracy(models: Sequence[str]) -> float:
-        chance = earned(votes.only(models), truths, spreads=[0.25])
-        return float(credit(chance - 0.5, truths).mean())
-
-    turnout = dict(zip(votes.models, (~np.isnan(votes.signs)).sum(axis=0), strict=True))
-    kept = sorted(votes.models, key=lambda model: -turnout[model])[:_MOST_TRIED]
-    best = full = accuracy(kept)
-    for model in sorted(kept, key=lambda model: -prices[model]):
-        fewer = [other for other in kept if other != model]
-        if fewer and (found := accuracy(fewer)) >= full - AS_GOOD:
-            kept, best = fewer, found
-    return kept, best

@@ -21,6 +21,11 @@ _FREE_HEAD_START = 0.1
 _FEWEST_CONTESTS = 3
 _LINE_UP = 4
 _AVERAGED = (scores.c.picked, scores.c.ranked_first, scores.c.seconds, scores.c.cost_usd)
+_RUNS_OF_A_MODEL = sa.func.sum(scores.c.counts_as_run)
+# A member's seat may be its model's second, which the model's own count leaves out.
+_RUNS_OF_A_MEMBER = sa.func.count(scores.c.run_id.distinct()).filter(
+    scores.c.status.in_(["done", "failed"])
+)
 
 
 class Rate(Data):
@@ -64,7 +69,7 @@ def leaderboard(
 ) -> Leaderboard:
     """Without `by`, the user's picks set the order if there are any."""
     sums = [total(column) for column in _AVERAGED for total in (sa.func.sum, sa.func.count)]
-    counts = sa.func.sum(scores.c.counts_as_run), sa.func.sum(scores.c.abstained)
+    counts = _RUNS_OF_A_MEMBER if member else _RUNS_OF_A_MODEL, sa.func.sum(scores.c.abstained)
     query = sa.select(scores.c.model, scores.c.kind, *counts, *sums)
     query = query.where(scores.c.kind == kind) if kind else query
     query = query.where(scores.c.member == member.casefold()) if member else query

@@ -1,18 +1,21 @@
 """The track record: how each model, and each way of counting, did on the user's own outcomes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from statistics import fmean
 
 import numpy as np
 import sqlalchemy as sa
 
-from consensus.counting import track
+from consensus.counting import line_up, track
 from consensus.counting.earned import FEWEST_OUTCOMES, Array, Fit, Votes
 from consensus.counting.thrift import unknown_as_dearest
 from consensus.fame.leaderboard import Rate
-from consensus.fame.outcomes import Case, Outcomes
+from consensus.fame.outcomes import TABLE_PREFIX, Case, Outcomes
 from consensus.fame.track_schema import Accuracy, Bin, LineUp, Pair, TrackRecord
+from consensus.runs.shelf import Shelf
 from consensus.runs.tables import scores
+from consensus.schema import Data
 from consensus.settings import Settings
 from consensus.text import counted
 
@@ -20,15 +23,31 @@ _BINS = 10
 _PAIRS = 5
 
 
+class _Table(Data):
+    """As much of a stored batch as is needed to name it."""
+
+    id: str
+    name: str
+
+
 def track_record(outcomes: Outcomes, settings: Settings, group: str | None = None) -> TrackRecord:
+    """`group` is a tag, a kind or a table's file name."""
     key = "track", group, settings.saved.model_dump_json(include={"weights"})
-    return outcomes.kept(key, lambda: _work_out(outcomes, settings, outcomes.cases(group)))
+    return outcomes.kept(key, lambda: _work_out(outcomes, settings, group))
 
 
-def _work_out(outcomes: Outcomes, settings: Settings, cases: list[Case]) -> TrackRecord:
+def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> TrackRecord:
+    tables = Shelf(outcomes.database, "batch", _Table).all()
+    files = {TABLE_PREFIX + table.id: table.name.casefold() for table in tables}
+
+    def groups_of(case: Case) -> list[str]:
+        return list(dict.fromkeys(filter(None, [case.tag, case.kind, files.get(case.table or "")])))
+
+    known = outcomes.cases()
+    cases = [case for case in known if group is None or group.casefold() in groups_of(case)]
     votes = Votes.of([case.casts for case in cases])
     truths = np.array([case.truth for case in cases], dtype=bool)
-    groups = Counter(name for case in outcomes.cases() for name in {case.tag, case.kind} if name)
+    groups = Counter(name for case in known for name in groups_of(case))
     found = TrackRecord(
         outcomes=len(cases),
         groups=dict(groups.most_common(50)),
@@ -42,7 +61,7 @@ def _work_out(outcomes: Outcomes, settings: Settings, cases: list[Case]) -> Trac
     if len(cases) < FEWEST_OUTCOMES:
         return found
     providers, prices = _providers_and_prices(outcomes)
-    chance = track.earned(votes, truths)
+    chance = _table_by_table(cases, lambda rows: track.earned(votes.rows(rows), truths[rows]))
     found.methods = _methods(cases, votes, truths, chance, providers, settings)
     found.sentence = _sentence(found)
     bins = np.minimum(_BINS - 1, (chance * _BINS).astype(int))
@@ -55,14 +74,42 @@ def _work_out(outcomes: Outcomes, settings: Settings, cases: list[Case]) -> Trac
     found.usual_voters = voters = float((~np.isnan(votes.signs)).sum(axis=1).mean())
     if pairs:
         found.independent_votes = track.independent_votes(voters, fmean(p[2] for p in pairs))
-    costs = unknown_as_dearest({model: prices[model] for model in votes.models})
-    models, accuracy = track.cheapest(votes, truths, costs)
-    priced = all(prices[model] is not None for model in costs) and any(costs.values())
-    share = sum(costs[model] for model in models) / sum(costs.values()) if priced else None
-    found.cheapest = LineUp(models=models, accuracy=accuracy, cost_share=share)
+    found.cheapest = _cheapest(votes, truths, {model: prices[model] for model in votes.models})
     seated = {model: providers[model] for model in votes.models}
     found.suggested_weights = track.ranks(Fit(votes, truths), seated)
+    if in_tables := sum(case.table is not None for case in cases):
+        found.weights_note = (
+            f"{in_tables:,} of these outcomes came from tables. Ranks that you adopt count in "
+            "every vote, so adopt them only if your other questions are alike."
+        )
     return found
+
+
+def _table_by_table(cases: list[Case], answer: Callable[[track.Rows], Array]) -> Array:
+    """Each table is answered from its own rows. Those too small for that are taken together."""
+    sizes = Counter(case.table for case in cases)
+    parts: dict[str | None, list[int]] = defaultdict(list)
+    for row, case in enumerate(cases):
+        parts[case.table if sizes[case.table] >= FEWEST_OUTCOMES else None].append(row)
+    answers = np.zeros(len(cases))
+    for rows in parts.values():
+        answers[rows] = answer(np.array(rows))
+    return answers
+
+
+def _cheapest(votes: Votes, truths: track.Truths, prices: dict[str, float | None]) -> LineUp:
+    costs = unknown_as_dearest(prices)
+    found = line_up.cheapest(votes, truths, costs)
+    priced = None not in prices.values() and any(costs.values())
+    share = sum(costs[model] for model in found.models) / sum(costs.values()) if priced else None
+    sentence = (
+        f"Chosen on {found.chosen_on:,} outcomes. On the other {found.scored_on:,}, its earned "
+        f"probability was right {found.accuracy:.1%} of the time, and that of every model "
+        f"together {found.everyone:.1%}."
+    )
+    if found.everyone - found.accuracy > track.AS_GOOD:
+        sentence += " So it fell short there, and the saving may cost you right answers."
+    return LineUp(**found._asdict(), cost_share=share, sentence=sentence)
 
 
 def _methods(
@@ -85,16 +132,22 @@ def _methods(
         "Suggested ranks": track.cross_validated(len(cases), under_suggested_ranks),
         "Earned probability": chance - 0.5,
         "Best single model": track.best_single(votes, truths),
+        "Always the commonest answer": _table_by_table(
+            cases, lambda rows: track.commonest(truths[rows])
+        ),
     }
     return [_accuracy(name, leaning, truths) for name, leaning in leanings.items()]
 
 
 def _sentence(found: TrackRecord) -> str:
-    ranks, *_, earned, single = (method.right.rate or 0 for method in found.methods)
+    *ways, commonest = (method.right.rate or 0 for method in found.methods)
+    ranks, *_, earned, single = ways
     facts = (
         f"On {found.outcomes:,} outcomes, the best single model was right {single:.1%} of the "
         f"time, the earned probability {earned:.1%} and your ranks {ranks:.1%}."
     )
+    if max(ways) - commonest <= track.AS_GOOD:
+        return f"Always giving the commonest answer would do as well, at {commonest:.1%}. {facts}"
     if max(earned, ranks) - single > track.AS_GOOD:
         return facts
     return f"One model would do: {found.models[0].name}. {facts}"

@@ -21,13 +21,15 @@ class Pair(Data):
 
 class LineUp(Data):
     models: list[str]
-    accuracy: float
+    accuracy: float  # on outcomes that it was not chosen on
+    everyone: float  # the accuracy of all the models, on the same outcomes
     cost_share: float | None  # of asking every model; None where a price is unknown
+    sentence: str
 
 
 class TrackRecord(Data):
     outcomes: int
-    groups: dict[str, int]  # the tags and kinds, with their outcomes
+    groups: dict[str, int]  # the tags, kinds and tables, with their outcomes
     sentence: str
     models: list[Accuracy] = []
     methods: list[Accuracy] = []
@@ -37,3 +39,4 @@ class TrackRecord(Data):
     usual_voters: float | None = None
     cheapest: LineUp | None = None
     suggested_weights: dict[str, float] = {}
+    weights_note: str | None = None

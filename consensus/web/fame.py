@@ -33,7 +33,8 @@ def line_up(query: Contests) -> Suggestion:
 
 @api.call("GET /track-record")
 def track(query: Group) -> TrackRecord:
-    """How each model and way of counting did on your outcomes. `group` is a tag or a kind."""
+    """How each model and way of counting did on your outcomes. `group` is a tag, a kind or a
+    table's file name."""
     from consensus.fame.track_record import track_record  # numpy is slow to import
 
     return track_record(engine().outcomes, engine().settings(), query.group)

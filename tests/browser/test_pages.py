@@ -127,7 +127,7 @@ def test_a_task_is_scheduled_and_shows_its_last_change(page, fake, engine, user)
 def test_a_batch_earns_a_probability_and_ranks_are_adopted_in_one_click(page, user, fake):
     user.set(seats=[HAIKU, LUNA])
     page.goto("/tasks")
-    rows = "\n".join(["question;truth", *(f"Claim {n};{n % 4 > 0}" for n in range(20))])
+    rows = "\n".join(["question;truth;tag", *(f"Claim {n};{n % 4 > 0};seas" for n in range(20))])
     page.get_by_label("Choose a file").set_input_files(
         {"name": "q.csv", "mimeType": "text/csv", "buffer": rows.encode()}
     )
@@ -137,7 +137,11 @@ def test_a_batch_earns_a_probability_and_ranks_are_adopted_in_one_click(page, us
     expect(page.locator(".task")).to_contain_text("15 right, 5 wrong")
     page.goto("/")
     ask(page)
-    expect(page.locator(".earned")).to_contain_text("learned from 20 of your outcomes")
+    page.get_by_text("Filed under").wait_for()
+    run_id = user.get("runs")["runs"][0]["id"]
+    user.client.patch(f"/api/runs/{run_id}/marks", json={"tag": "seas"})
+    page.reload()
+    expect(page.locator(".earned")).to_contain_text("learned from 20 of your “seas” outcomes")
     page.get_by_role("button", name="True", exact=True).click()
     eventually(lambda: user.get("runs")["runs"][0]["truth"])
     page.goto("/fame")

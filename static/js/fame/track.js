@@ -90,7 +90,7 @@ function together({ independent_votes: worth, usual_voters: voters, pairs }) {
 }
 
 /** @param {TrackRecord} record */
-function advice({ cheapest, suggested_weights: weights }) {
+function advice({ cheapest, suggested_weights: weights, weights_note: note }) {
   const adopt = () =>
     attempt(track, async () => {
       await api("PATCH", "settings", { weights });
@@ -100,14 +100,15 @@ function advice({ cheapest, suggested_weights: weights }) {
   const cost = cheapest?.cost_share ? `, for ${percent(cheapest.cost_share)} of the cost` : "";
   return html`${
     cheapest
-      ? html`<h3>The cheapest line-up that does as well</h3>
-      <p><strong>${cheapest.models.map(shortName).join(", ")}</strong>: ${percent(cheapest.accuracy)} right${cost}. <span class="muted small">It was chosen on these same outcomes, so expect a little less.</span></p>`
+      ? html`<h3>The cheapest line-up</h3>
+      <p><strong>${cheapest.models.map(shortName).join(", ")}</strong>${cost}. <span class="muted small">${cheapest.sentence}</span></p>`
       : nothing
   }
     <h3>Suggested ranks</h3>
     <p class="small">${Object.entries(weights)
       .map(([provider, weight]) => `${provider}\u00a0×${weight}`)
       .join(", ")}</p>
+    ${note ? html`<p class="muted small">${note}</p>` : nothing}
     <div class="row"><button type="button" ?disabled=${track.adopted} @click=${adopt}>Adopt these ranks</button>
       <span class="muted small" role="status">${track.adopted ? "Adopted. Settings can change them back." : "Nothing changes unless you do."}</span></div>`;
 }
