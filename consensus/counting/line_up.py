@@ -61,7 +61,7 @@ def _search(votes: Votes, truths: Truths, prices: Mapping[str, float]) -> list[s
             kept = fewer
     small = islice(_smallest_first(usual), _MOST_LINE_UPS)
     cheaper = sorted((models for models in small if cost(models) < cost(kept)), key=cost)
-    return list(next(filter(does_as_well, cheaper), kept))
+    return next((list(models) for models in cheaper if does_as_well(models)), kept)
 
 
 def _smallest_first(models: Sequence[str]) -> Iterator[Sequence[str]]:

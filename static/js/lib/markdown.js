@@ -7,8 +7,8 @@ const MOST_REMEMBERED = 200;
 const rendered = new Map();
 /** @type {((text: string) => DocumentFragment) | undefined} */
 let convert;
-/** @type {typeof import("katex").default | undefined} */
-let katex;
+/** @type {typeof import("./prose/mathml.js").mathml | undefined} */
+let mathml;
 /** @type {Set<() => Promise<void>>} */
 const requested = new Set();
 
@@ -56,47 +56,13 @@ function loadOnce(load) {
 }
 
 async function loadMaths() {
-  katex = (await import("katex")).default;
+  ({ mathml } = await import("./prose/mathml.js"));
 }
 
 async function loadMarkdown() {
-  const [{ default: purify }, { tex }, { default: MarkdownIt }] = await Promise.all([
-    import("dompurify"),
-    import("@mdit/plugin-tex"),
-    import("markdown-it"),
-  ]);
-  const parser = new MarkdownIt({ html: false, breaks: true }).disable("image");
-  parser.use(tex, {
-    delimiters: "all",
-    render: (/** @type {string} */ source, /** @type {boolean} */ displayMode) => {
-      loadOnce(loadMaths);
-      // MathML needs no fonts or inline styles, which the content security policy forbids.
-      const options = {
-        displayMode,
-        output: /** @type {const} */ ("mathml"),
-        strict: false,
-        maxSize: 10,
-      };
-      try {
-        if (katex) return katex.renderToString(source, options).replace(/ style="[^"]*"/g, "");
-      } catch {
-        // Not valid TeX, or only half of it so far.
-      }
-      return `<code>${parser.utils.escapeHtml(source)}</code>`;
-    },
+  const { converter } = await import("./prose/convert.js");
+  convert = converter((tex, display) => {
+    loadOnce(loadMaths);
+    return mathml?.(tex, display);
   });
-  parser.core.ruler.push("attributes", ({ tokens }) => {
-    for (const token of tokens.flatMap((block) => [block, ...(block.children ?? [])])) {
-      const alignment = String(token.attrGet("style") ?? "").split(":")[1];
-      if (alignment) token.attrs = [["align", alignment]];
-      if (token.type === "link_open")
-        token.attrs?.push(["target", "_blank"], ["rel", "noreferrer"]);
-    }
-  });
-  convert = (text) =>
-    purify.sanitize(parser.render(text), {
-      RETURN_DOM_FRAGMENT: true,
-      ADD_ATTR: ["target"],
-      ADD_TAGS: ["semantics", "annotation"],
-    }) ?? new DocumentFragment();
 }
