@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from consensus.engine import Engine
-from consensus.tasks.scheduler import Plan, Scheduler
+from consensus.tasks.scheduler import Scheduler
+from consensus.tasks.task import Plan
 from tests.fake import Reply
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, QUESTION, eventually, rejection, votes

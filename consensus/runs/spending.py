@@ -24,8 +24,7 @@ def note_deleted(database: Database, series: str, at: float, cost_usd: float) ->
 
 def last_30_days(database: Database, series: str) -> float:
     recent = (runs.c.series == series) & (runs.c.created_at > time.time() - _MONTH_S)
-    with database.reading() as connection:
-        stored = connection.scalar(sa.select(sa.func.sum(runs.c.cost_usd)).where(recent)) or 0.0
+    stored = database.rows(sa.select(sa.func.sum(runs.c.cost_usd)).where(recent))[0][0] or 0.0
     return stored + sum(cost for _, cost in _recent(_shelf(database).find(series) or _Deleted()))
 
 

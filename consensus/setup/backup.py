@@ -1,18 +1,21 @@
 """Moves everything between stores. A backup is a SQLite store, so migrations keep it open."""
 
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from consensus.batches.batch import Batch
 from consensus.engine import Engine
 from consensus.library.personas import Persona
 from consensus.refusal import Refusal
 from consensus.runs.database import Database, copy_sqlite
 from consensus.runs.shelf import Shelf
 from consensus.runs.tables import events, runs, scores, shelves
+from consensus.tasks.task import Task
 
 _RUNS_AT_A_TIME = 100
 _PERSONAS = "persona"
@@ -45,7 +48,22 @@ def restore(engine: Engine, file: Path) -> int:
             for persona in Shelf(backup, _PERSONAS, Persona).all():
                 if persona.name not in own:
                     personas.save(persona.name, persona)
+            _bring_to_rest(backup)
             return _copy(backup, engine.database)
+
+
+def _bring_to_rest(backup: Database) -> None:
+    """Restoring pays for nothing: what was going waits for Resume, and a task for its next slot."""
+    with backup.writing() as connection:
+        connection.execute(runs.update(), {"owner": "nobody"})
+    batches, tasks = Shelf(backup, "batch", Batch), Shelf(backup, "task", Task)
+    for batch in batches.all():
+        if batch.owner:
+            batch.owner, batch.problem = None, "It was restored from a backup. Resume it to go on."
+            batches.put(batch.id, batch)
+    for task in tasks.all():
+        task.missed += task.take_slots(time.time())
+        tasks.put(task.plan.name, task)
 
 
 def _copy(source: Database, target: Database) -> int:
@@ -63,8 +81,6 @@ def _copy(source: Database, target: Database) -> int:
                 for key in (runs.c.id, events.c.run_id, scores.c.run_id):
                     if rows := _rows(reader, key.table.select().where(key.in_(chosen))):
                         writer.execute(key.table.insert(), rows)
-                # A run that was going waits for Resume, and no worker takes it up unasked.
-                writer.execute(runs.update().where(runs.c.id.in_(chosen)), {"owner": "nobody"})
         with target.writing() as writer:
             for row in _rows(reader, shelves.select().where(shelves.c.shelf != _PERSONAS)):
                 writer.execute(target.insert(shelves).on_conflict_do_nothing(), row)

@@ -5,7 +5,10 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
-from consensus.runs.record import Record
+from consensus.counting.vote import count, is_split
+from consensus.modes.vote.ballots import blocs
+from consensus.modes.vote.sentences import headline
+from consensus.runs.record import Record, Voice
 from consensus.schema import Data
 from consensus.text import counted
 
@@ -17,9 +20,9 @@ _WEBHOOK_S = 10
 class Snapshot(Data):
     run: str
     at: float
-    verdict: str | None
-    votes: dict[str, str]
+    votes: dict[str, str]  # each seat's latest, which for one that has failed is from an earlier run
     text: str
+    failed: list[str] = []
 
 
 class Move(Data):
@@ -44,8 +47,6 @@ class Change(Data):
 
 def snapshot(record: Record) -> Snapshot | None:
     """None for a run with no result: an outage is not a change."""
-    namesakes = Counter(seat.name for seat in record.seats)
-    votes = {s.name if namesakes[s.name] == 1 else s.id: s.vote for s in record.seats if s.vote}
     said = [f"{s.name}: {s.summary or s.text}" for s in record.seats if s.status == "done"]
     if record.status != "finished" or record.verdict == "NO_QUORUM" or not said:
         return None
@@ -54,38 +55,64 @@ def snapshot(record: Record) -> Snapshot | None:
     return Snapshot(
         run=record.id,
         at=record.created_at,
-        verdict=record.verdict and record.headline,
-        votes=votes,
+        votes={name: s.vote for name, s in _by_name(record).items() if s.vote and not s.carried},
         text=(record.synthesis or "").removeprefix(record.caveat or "").strip() or "\n".join(said),
+        failed=sorted({failure.seat for failure in record.failures}),
     )
 
 
-def between(before: Snapshot, after: Snapshot) -> Change | None:
+def in_vote(before: Snapshot, after: Snapshot, record: Record) -> Change | None:
+    """Only a seat that moves is news, so who happened to fail can't change the verdict."""
     moved = [
         Move(seat=seat, before=before.votes[seat], after=vote)
         for seat, vote in after.votes.items()
         if before.votes.get(seat, vote) != vote
     ]
-    old, new = (re.findall(r"\S+\s*", s.text)[:_MOST_WORDS] for s in (before, after))
-    first, second = ([word.strip().lower() for word in words] for words in (old, new))
-    matcher = SequenceMatcher(None, first, second)
-    if after.verdict:
-        changed = bool(moved) or after.verdict != before.verdict
-        turn = (
-            f"was {before.verdict}, and is now" if after.verdict != before.verdict else "is still"
-        )
-        sentence = f"The verdict {turn} {after.verdict}. {counted(len(moved), 'seat')} moved."
-    else:
-        figures = [set(re.findall(r"\d+(?:[.,]\d+)*", s.text)) for s in (before, after)]
-        changed = figures[0] != figures[1] or matcher.ratio() < _SAME_WORDING
-        sentence = "The answer has changed."
+    if not moved:
+        return None
+    was = _verdict(record, after.votes | before.votes)
+    now = _verdict(record, before.votes | after.votes)
+    turn = "is still" if was == now else f"was {was}, and is now"
+    sentence = f"The verdict {turn} {now}. {counted(len(moved), 'seat')} moved."
+    if now != record.headline:
+        sentence += " That counts the seats that were missing this time as they last voted."
+    return _change(before, after, sentence, moved)
+
+
+def in_answer(before: Snapshot, after: Snapshot) -> Change | None:
+    old, new = (set(re.findall(r"\d+(?:[.,]\d+)*", s.text)) for s in (before, after))
+    if old == new and _matcher(before, after).ratio() >= _SAME_WORDING:
+        return None
+    return _change(before, after, "The answer has changed.", [])
+
+
+def _by_name(record: Record) -> dict[str, Voice]:
+    namesakes = Counter(seat.name for seat in record.seats)
+    return {seat.name if namesakes[seat.name] == 1 else seat.id: seat for seat in record.seats}
+
+
+def _verdict(record: Record, votes: dict[str, str]) -> str:
+    seats = [s.model_copy(update={"vote": votes.get(name)}) for name, s in _by_name(record).items()]
+    every = list(blocs(seats, record.council.weights, pending=()).values())
+    return headline(count(every), split=is_split(every))
+
+
+def _words(seen: Snapshot) -> list[str]:
+    return re.findall(r"\S+\s*", seen.text)[:_MOST_WORDS]
+
+
+def _matcher(before: Snapshot, after: Snapshot) -> SequenceMatcher[str]:
+    old, new = ([word.strip().lower() for word in _words(seen)] for seen in (before, after))
+    return SequenceMatcher(None, old, new)
+
+
+def _change(before: Snapshot, after: Snapshot, sentence: str, moved: list[Move]) -> Change:
+    old, new = _words(before), _words(after)
     edits: list[tuple[Literal["same", "removed", "added"], list[str]]] = []
-    for tag, a, b, c, d in matcher.get_opcodes():
+    for tag, a, b, c, d in _matcher(before, after).get_opcodes():
         edits += (
             [("same", new[c:d])] if tag == "equal" else [("removed", old[a:b]), ("added", new[c:d])]
         )
-    if not changed:
-        return None
     return Change(
         at=after.at,
         run=after.run,

@@ -1,7 +1,8 @@
 """The API for scheduled tasks."""
 
 from consensus.schema import Data
-from consensus.tasks.scheduler import Plan, Scheduler, TaskView
+from consensus.tasks.scheduler import Scheduler, TaskView
+from consensus.tasks.task import Plan
 from consensus.web.exchange import Api, Named, engine
 
 api = Api("tasks", __name__, url_prefix="/api")

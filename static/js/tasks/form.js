@@ -63,12 +63,7 @@ export function planForm(section, plan, hooked, save) {
   return html`<form class="stack editor" @submit=${submit}>
     <div class="row bottom">
       ${textField("Name", "name", plan.name, { required: true, fixed: Boolean(plan.name) })}
-      ${menu(
-        "Council",
-        catalogue.councils.map(({ name }) => name),
-        plan.council,
-        (council) => set({ council }),
-      )}
+      ${councilMenu(plan.council, (council) => set({ council }))}
     </div>
     ${textField("Question", "question", plan.question, { rows: 2, required: true })}
     <div class="row bottom">
@@ -96,4 +91,14 @@ export function planForm(section, plan, hooked, save) {
     </div>
     ${section.formButtons()}
   </form>`;
+}
+
+/** A pack that has been deleted stays chosen, and says so, until the user picks another.
+ * @param {string} chosen @param {(council: string) => unknown} choose */
+function councilMenu(chosen, choose) {
+  const names = catalogue.councils.map(({ name }) => name);
+  const found = names.find((name) => name.toLowerCase() === chosen.toLowerCase());
+  const choices = Object.fromEntries(names.map((name) => [name, name]));
+  if (!found) choices[chosen] = `${chosen} (deleted)`;
+  return menu("Council", choices, found ?? chosen, choose);
 }

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { deletion } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { notice } from "../lib/view.js";
+import { attempt, notice, problemNotice } from "../lib/view.js";
 import { BLANK, planForm } from "./form.js";
 
 /** @import { Change, Plan, Point, TaskView } from "../types.js" */
@@ -13,6 +13,8 @@ import { BLANK, planForm } from "./form.js";
 const section = new Section("tasks", loadTasks);
 /** @type {TaskView[]} */
 let tasks = [];
+/** The last press of a task's own buttons. They leave an open form, and its typing, alone. */
+const pressed = { name: "", waiting: false, problem: /** @type {Error | null} */ (null) };
 
 export async function loadTasks() {
   ({ tasks } = await api("GET", "tasks"));
@@ -20,15 +22,15 @@ export async function loadTasks() {
 
 export function tasksView() {
   const { editing } = section;
-  const hooked = tasks.some((task) => task.plan.name === editing?.name && task.has_webhook);
+  const saved = tasks.find((task) => task.plan.name === editing?.name);
+  const hooked = Boolean(saved?.has_webhook);
   /** @param {Plan} plan */
-  const submit = (plan) =>
-    (!editing?.name &&
-      section.refusesName(
-        plan.name,
-        tasks.map((task) => task.plan),
-      )) ||
-    save(plan);
+  const submit = (plan) => {
+    const plans = tasks.map((task) => task.plan);
+    if (!editing?.name && section.refusesName(plan.name, plans)) return;
+    pressed.problem = null;
+    section.send("POST", [], asSent({ ...plan, paused: (saved?.plan ?? plan).paused }));
+  };
   return section.view(
     "Scheduled questions",
     "They are asked while the server is running, with or without a browser. After downtime, each runs once.",
@@ -39,8 +41,21 @@ export function tasksView() {
 }
 
 /** @param {Plan} plan */
-function save({ schedule: { sentence: _, ...schedule }, ...plan }) {
-  return section.send("POST", [], { ...plan, schedule });
+function asSent({ schedule: { sentence: _, ...schedule }, ...plan }) {
+  return { ...plan, schedule };
+}
+
+/** @param {string} name @param {Parameters<typeof api>} request */
+function press(name, ...request) {
+  Object.assign(pressed, { name, waiting: true });
+  return attempt(pressed, async () => {
+    try {
+      await api(...request);
+      await loadTasks();
+    } finally {
+      pressed.waiting = false;
+    }
+  });
 }
 
 /** @param {TaskView} task */
@@ -62,20 +77,24 @@ function taskView({
     `${dollars(spent_usd)} of ${dollars(plan.monthly_usd)} in 30 days`,
   ];
   const newest = pending ?? last_run;
+  const path = `tasks/${encodeURIComponent(plan.name)}`;
+  const own = pressed.name === plan.name ? pressed : null;
+  const pause = () => press(plan.name, "POST", "tasks", asSent({ ...plan, paused: !plan.paused }));
   return html`<article class="stack task">
     <div class="stack tight">
       <div class="row apart"><strong>${plan.name}</strong>
         <div>
-          <button type="button" ?disabled=${Boolean(pending)} @click=${() => section.send("POST", [plan.name, "run"])}>${pending ? "Running…" : "Run now"}</button>
-          ${plan.schedule.every === "manual" ? nothing : html`<button type="button" class="quiet" @click=${() => save({ ...plan, paused: !plan.paused })}>${plan.paused ? "Go on" : "Pause"}</button>`}
+          <button type="button" ?disabled=${Boolean(pending || own?.waiting)} @click=${() => press(plan.name, "POST", `${path}/run`)}>${pending ? "Running…" : "Run now"}</button>
+          ${plan.schedule.every === "manual" ? nothing : html`<button type="button" class="quiet" @click=${pause}>${plan.paused ? "Go on" : "Pause"}</button>`}
           <button type="button" class="quiet" aria-label="Edit ${plan.name}" @click=${() => section.edit(plan)}>Edit</button>
-          ${deletion(plan.name, () => section.send("DELETE", [plan.name]))}
+          ${deletion(plan.name, () => press(plan.name, "DELETE", path))}
         </div>
       </div>
       <p class="last-line" dir="auto">${plan.question.slice(0, 300)}</p>
       <p class="muted small">${facts.filter(Boolean).join(" · ")}${newest ? html` · <a href="/runs/${newest}">Latest run</a>` : nothing}</p>
     </div>
-    ${notice(problem, "bad")}
+    ${problemNotice(own?.problem)}
+    ${own?.problem?.message === problem ? nothing : notice(problem, "bad")}
     ${chart(points)}
     ${change ? changeView(change) : plan.watch && points.length > 1 ? html`<p class="muted small">No real change so far.</p>` : nothing}
   </article>`;
