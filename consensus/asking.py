@@ -24,6 +24,7 @@ from consensus.runs.log import RunLog
 from consensus.runs.replies import ending_event, failure_of, progress_events
 from consensus.runs.state import OPEN
 from consensus.settings import Settings
+from llm_providers import gate
 from llm_providers.budget import Budget
 from llm_providers.call import Call, Reply
 from llm_providers.contract import Request
@@ -64,6 +65,8 @@ class Asker:
         self._background = background
         self.log, self.state, self._settings = log, log.state, settings
         self.stopped_as: Status | None = None
+        if self.state.calls and not background:
+            gate.forget()  # whoever resumes a run may have added credit since
         # A call that is still open was another process's, which died. It was paid for too.
         spent = sum(call.cost_usd or 0 for call in self.state.calls)
         self._budget = Budget(self.state.brief.council.budget_usd, spent)
@@ -200,6 +203,7 @@ class Asker:
             idle_timeout_s=council.idle_timeout_s,
             budget=self._budget,
             usual_tokens=job.usual_tokens,
+            background=self._background,
             wake=self._news.set,
             permit=partial(self._permit, job.seat),
         )

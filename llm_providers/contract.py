@@ -8,6 +8,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from llm_providers.routes import Route
+from llm_providers.traits import Traits
 
 Json = dict[str, Any]
 
@@ -64,6 +65,7 @@ class Request:
     # Small models can't keep a format unaided. Only the local routes read these two.
     grammar: str | None = None
     schema: Mapping[str, Any] | None = None
+    traits: Traits = field(default_factory=Traits)  # its model's, once it has been fitted to them
 
     @property
     def messages(self) -> list[Any]:
@@ -85,6 +87,7 @@ class Thinking:
 class Citation:
     url: str
     title: str | None = None
+    cited: bool = True  # otherwise a search only found it
 
 
 @dataclass(frozen=True)

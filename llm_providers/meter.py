@@ -36,8 +36,17 @@ class Meter:
         self, budget: Budget, endpoint: Endpoint, request: Request, usual_tokens: int
     ) -> None:
         self._budget, self._endpoint, self._model = budget, endpoint, request.model
+        self._usual_tokens = usual_tokens
+        self._tab: Tab | None = None
+        self._settled: list[float] = []
+        self.estimated = False
+        self.fit(request)
+
+    def fit(self, request: Request) -> None:
+        """Says what the next attempt will send. Any earlier one must have been settled."""
+        endpoint, self._traits = self._endpoint, request.traits
         self._limit = request.max_tokens
-        self._usual = min(usual_tokens, self._limit or usual_tokens)
+        self._usual = min(self._usual_tokens, self._limit or self._usual_tokens)
         prompt = (request.system or "") + request.prompt
         self._input = tokens_in(prompt)
         self._searching = search_usage(endpoint.route) if request.search else Usage(0)
@@ -46,10 +55,7 @@ class Meter:
         with_a_token = self._worst(most_input, 1)
         self._token_usd = (with_a_token or 0) - (self._reading_usd or 0)
         self._need = self._needed()
-        self._tab: Tab | None = None
-        self._settled: list[float] = []
-        self.estimated = False
-        budget.expect(self._need)
+        self._budget.expect(self._need)
 
     @property
     def cost_usd(self) -> float | None:
@@ -97,11 +103,14 @@ class Meter:
         self._budget.settle(self._need, cost or 0)
 
     def _needed(self) -> Need:
-        reading, limit = self._reading_usd or 0, self._limit or _LARGEST_OUTPUT
+        reading = self._reading_usd or 0
+        limit = self._limit or self._traits.most_output or _LARGEST_OUTPUT
         least, enough, most = (
             reading + self._token_usd * min(tokens, limit)
             for tokens in (self._usual / 2 + 1, 2 * self._usual, limit)
         )
+        if not self._traits.takes_limit:  # nothing could hold it to less
+            return Need(most, most, most)
         # Having paid to read a long prompt, it should not be cut short to save a little more.
         return Need(least, min(most, max(enough, 1.25 * reading)), most)
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from llm_providers.contract import Endpoint, Usage
 from llm_providers.local import library
-from llm_providers.routes import CONTEXT_TOKENS, ROUTES, Route, maker
+from llm_providers.routes import ROUTES, Route, maker
+from llm_providers.traits import traits_of
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -39,7 +40,7 @@ def context_tokens(route: Route, model: str) -> int | None:
         return library.CONTEXT_TOKENS
     listed = _listing(route, model)
     known = listed.model.context_window if listed else None
-    return CONTEXT_TOKENS.get(f"{route.name}:{model}", known)
+    return traits_of(route, model).context_tokens or known
 
 
 def _search_fee(route: Route, model: str) -> float | None:

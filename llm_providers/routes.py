@@ -22,13 +22,9 @@ class Route:
     maker_names: Sequence[str] = ()  # what gateways call this vendor
     price_list: str | None = None  # its id in genai-prices
     concurrency: int = 512
-    max_tokens: int | None = None
-    takes_temperature: bool = True
+    max_tokens: int | None = None  # the output limit, unless the user sets one
     body: Mapping[str, Any] = field(default_factory=dict)  # sent with every request
     search_tool: Mapping[str, Any] | None = None
-    search_models: str = ""  # only models whose id holds this can search
-    # By the start of a model's id: what to send so that it does not search of its own accord.
-    unsearched: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     search_usd: float | None = None  # for one search, where genai-prices has no figure
     search_tokens: int = 8000  # what the results usually add to the input
     key_check_path: str | None = None  # where the model list is public and so proves nothing
@@ -38,7 +34,6 @@ class Route:
 
 _TABLE = tomllib.loads(files(__package__).joinpath("routes.toml").read_text("utf-8"))
 TERMS_DATE: str = _TABLE.pop("terms_date")
-CONTEXT_TOKENS: dict[str, int] = _TABLE.pop("context_tokens")
 ROUTES = {name: Route(name, **row) for name, row in _TABLE.items()}
 _MAKERS = {alias: route.name for route in ROUTES.values() for alias in route.maker_names}
 

@@ -17,6 +17,7 @@ _CONNECT_S = 10.0
 _FULL_READ = 16_384  # after this much, more is likely to be waiting
 _LARGEST_EVENT = 8_000_000
 _CROWD, _PAUSE_EACH_S, _LONGEST_PAUSE_S = 128, 0.002, 1.0
+DONE: Json = {}  # the event that stands for `[DONE]`
 _thread = threading.local()
 _open_lines: set[Line] = set()
 
@@ -32,7 +33,10 @@ class Line:
     Whatever an SDK raises inside `with line:` comes out as a ProviderError that holds no key.
     """
 
-    def __init__(self, endpoint: Endpoint, idle_s: float) -> None:
+    def __init__(
+        self, endpoint: Endpoint, idle_s: float, on_accepted: Callable[[], None] = lambda: None
+    ) -> None:
+        self._on_accepted = on_accepted
         self.endpoint = endpoint
         self.idle_s = idle_s
         self.hung_up = False
@@ -90,7 +94,9 @@ class Line:
             self.taken = False
             response.read()
             self._rejection = from_response(response.status_code, response.text, response.headers)
-        elif self._diverted is not None:
+            return
+        self._on_accepted()
+        if self._diverted is not None:
             from httpx2 import ByteStream, Response
 
             same = {"headers": response.headers, "request": response.request}
@@ -177,12 +183,20 @@ def events(response: Any) -> Iterator[Json]:
     """A response's server-sent events as plain JSON, which costs a tenth of the SDKs' types."""
     from httpx2 import EventSource
 
-    if "json" in response.headers.get("content-type", ""):
+    kind = response.headers.get("content-type", "")
+    if "json" in kind:
         response.read()
         body = response.json()
-        raise from_body(body if "error" in body else {"error": "The reply was not a stream"})
+        if "choices" not in body or body.get("error"):
+            raise from_body(body if "error" in body else {"error": "The reply was not a stream"})
+        yield from (body, DONE)
+        return
+    if "html" not in kind:  # some servers label their events as plain text, or not at all
+        response.headers["content-type"] = "text/event-stream"
     for event in EventSource(response, _LARGEST_EVENT):
-        if event.data and event.data != "[DONE]":
+        if event.data.strip() == "[DONE]":
+            yield DONE
+        elif event.data:
             data = json.loads(event.data)
             if data.get("error") or data.get("type") == "error" or data.get("object") == "error":
                 raise from_body(data)

@@ -6,7 +6,8 @@ from typing import Any
 
 from consensus.runs import events
 from consensus.runs.events import AnyEvent, CallKey, Failure, Link, Reading
-from llm_providers.call import Reply, Retrying, Sent, Update, whole
+from llm_providers.attempt import whole
+from llm_providers.call import Reply, Retrying, Sent, Update
 from llm_providers.contract import Text, Thinking
 from llm_providers.errors import ProviderError
 

@@ -1,6 +1,7 @@
 """Checks each route's key and models against the provider's live list. It costs nothing."""
 
 import difflib
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -8,9 +9,11 @@ from consensus import court, reachable
 from consensus.runs.events import Failure
 from consensus.schema import Data
 from consensus.settings import Saved, Settings
-from llm_providers import wire
+from llm_providers import gate, wire
 from llm_providers.contract import Endpoint, ModelInfo
 from llm_providers.errors import ProviderError
+
+_VERSION = re.compile(r"[-.]?(\d+)(?![\db])")  # a size, such as 20b, is part of the family's name
 
 
 class Retired(Data):
@@ -38,6 +41,7 @@ def check_all(settings: Settings) -> list[Checkup]:
 
 
 def check(endpoint: Endpoint, settings: Settings, seated: list[str]) -> Checkup:
+    gate.forget()  # whoever checks a key may just have added credit to it
     route, key = endpoint.route, settings.key(endpoint.route)
     checkup = Checkup(route=route.name, label=route.label, key_source=repr(key) if key else None)
     if settings.ignores_address(route):
@@ -83,10 +87,22 @@ def accept(settings: Settings, old: str, new: str) -> None:
 def _replacement(
     model: str, info: ModelInfo | None, listing: dict[str, ModelInfo], taken: set[str]
 ) -> str | None:
-    """The provider's own advice, or else the nearest name among ours, or else among its own."""
+    """The provider's own advice, or the next version, or the nearest name: one of ours first."""
     if info and info.replacement:
         return f"{model.partition(':')[0]}:{info.replacement}"
     current = [name for name, other in listing.items() if not other.retires and name not in taken]
+    current = [name for name in current if name.endswith(":free") or not model.endswith(":free")]
+    if later := [name for name in current if _is_later(name, model)]:
+        return min(later, key=_version)
     ours = [name for name in current if name in court.SEATS + court.SPARES]
     nearest = difflib.get_close_matches(model, ours or current, 1, cutoff=0 if ours else 0.75)
     return nearest[0] if nearest else None
+
+
+def _is_later(name: str, than: str) -> bool:
+    same_family = _VERSION.sub("", name) == _VERSION.sub("", than)
+    return same_family and _version(name) > _version(than)
+
+
+def _version(name: str) -> list[int]:
+    return [int(part) for part in _VERSION.findall(name)]

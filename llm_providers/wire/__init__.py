@@ -11,6 +11,7 @@ from llm_providers.contract import Endpoint, ModelInfo, Piece, Request
 from llm_providers.errors import ProviderError
 from llm_providers.local import library
 from llm_providers.routes import Route
+from llm_providers.traits import traits_of
 from llm_providers.transport import Line
 
 _loading = threading.Lock()  # the SDKs import lazily and in cycles, which is unsafe across threads
@@ -27,7 +28,7 @@ def adapter(route: Route) -> Adapter:
 
 
 def can_search(route: Route, model: str) -> bool:
-    return route.search_tool is not None and route.search_models in model
+    return route.search_tool is not None and traits_of(route, model).can_search
 
 
 def check(endpoint: Endpoint, model: str = "") -> None:

@@ -45,6 +45,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         fields["system"] = request.system
     messages = request.messages[-1:]
     spent: Counter[str] = Counter()
+    spoke = interrupted = False
     for leg in range(_MOST_PAUSES + 1):
         if leg and request.max_tokens:
             fields["max_tokens"] = request.max_tokens - spent["output_tokens"]
@@ -65,7 +66,13 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                         yield _usage(spent + Counter(counts))
                     case "content_block_start":
                         blocks.append(event["content_block"])
+                        # A citation also starts a block, in mid-sentence.
+                        interrupted |= spoke and blocks[-1].get("type") != "text"
+                        yield from _results(blocks[-1])
                     case "content_block_delta":
+                        if event["delta"].get("text"):
+                            yield from [Text("\n\n")] * interrupted
+                            spoke, interrupted = True, False
                         yield from _delta(event["delta"], blocks[-1] if request.search else {})
                     case "message_delta":
                         spent.update(counts | _counts(event))
@@ -94,6 +101,12 @@ def _delta(delta: Json, block: Json) -> Iterator[Piece]:
     elif source := delta.get("citation"):
         block["citations"] = [*(block.get("citations") or ()), source]
         yield from citations([source])
+
+
+def _results(block: Json) -> Iterator[Piece]:
+    """A search that fails has an error in place of its list."""
+    if block.get("type") == "web_search_tool_result" and isinstance(block.get("content"), list):
+        yield from citations(block["content"], cited=False)
 
 
 def _counts(holder: Json) -> Json:

@@ -18,10 +18,25 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError, from_body
-from llm_providers.transport import events, http_client
+from llm_providers.transport import DONE, events, http_client
 
 if TYPE_CHECKING:
     from openai import OpenAI
+
+# Compatible servers each have their own word for how a reply ended.
+_STOPPED = {
+    "stop", "stop_sequence", "eos", "eos_token", "eot", "end", "end_turn", "end_of_turn",
+    "end_of_text", "complete", "completed", "done", "finish", "finished", "normal", "success",
+}  # fmt: skip
+_CUT_OFF = {
+    "length", "model_length", "max_length", "max_tokens", "max_new_tokens", "max_output_tokens",
+    "token_limit", "model_context_window_exceeded",
+}  # fmt: skip
+_BLOCKED = {
+    "content_filter", "content_filtered", "safety", "sensitive", "refusal", "recitation",
+    "prohibited_content", "guardrail_intervened",
+}  # fmt: skip
+_NOT_YET = {"", "null", "none"}
 
 
 @lru_cache(maxsize=64)
@@ -46,56 +61,83 @@ def client(endpoint: Endpoint) -> OpenAI:
 
 def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens") -> Json:
     """The optional fields that the chat-like formats share."""
+    with_tool = request.search and request.traits.takes_search_tool
     fields = {
         limit_name: request.max_tokens,
         "temperature": request.temperature,
-        "tools": [endpoint.route.search_tool] if request.search else None,
+        "tools": [endpoint.route.search_tool] if with_tool else None,
     }
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def extra_body(endpoint: Endpoint, request: Request) -> Json:
+    traits = request.traits
+    return {**endpoint.route.body, **(traits.searching if request.search else traits.unsearched)}
+
+
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
-    body = dict(endpoint.route.body)
-    for start, fields in endpoint.route.unsearched.items():
-        if request.model.startswith(start) and not request.search:
-            body |= fields
+    fields = options(endpoint, request, request.traits.limit_name)
+    if request.traits.takes_stream_options:
+        fields["stream_options"] = {"include_usage": True}
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
         messages=request.messages,
         stream=True,
-        stream_options={"include_usage": True},
-        extra_body=body,
-        **options(endpoint, request),
+        extra_body=extra_body(endpoint, request),
+        **fields,
     ) as response:
-        yield from pieces(events(response.http_response))
+        yield from pieces(events(response.http_response), request.max_tokens)
 
 
-def pieces(chunks: Iterable[Json]) -> Iterator[Piece]:
-    refusal, searches = "", 0
+def pieces(chunks: Iterable[Json], limit: int | None = None) -> Iterator[Piece]:
+    refusal, searches, finished = "", 0, False
+    usage: Usage | None = None
     for chunk in chunks:
         groq = chunk.get("x_groq") or {}
         if groq.get("error"):
             raise from_body(groq)
         choice = (chunk.get("choices") or [{}])[0]
-        delta = choice.get("delta") or {}
-        if thought := delta.get("reasoning") or delta.get("reasoning_content"):
+        delta = choice.get("delta", choice.get("message")) or {}  # whole, if it can't stream
+        if thought := _thought(delta):
             yield Thinking(thought)
         yield from _content(delta.get("content"))
         refusal += delta.get("refusal") or ""
         sources = [note.get("url_citation") or {} for note in delta.get("annotations") or ()]
         for tool in delta.get("executed_tools") or ():
-            results = (tool.get("search_results") or {}).get("results") or []
-            searches += bool(results)
-            sources += results
+            # Each is sent as it starts and as it ends. Opening a page is not billed as a search.
+            searches += "search" in tool.get("type", "") and bool(tool.get("output"))
+            sources += (tool.get("search_results") or {}).get("results") or []
         yield from citations([*sources, *(chunk.get("search_results") or ())])
-        if usage := chunk.get("usage") or groq.get("usage") or choice.get("usage"):
-            yield _usage(usage, searches)
-        if reason := choice.get("finish_reason"):
+        if counts := chunk.get("usage") or groq.get("usage") or choice.get("usage"):
+            yield (usage := _usage(counts, searches))
+        reason = str(choice.get("finish_reason")).lower()
+        if chunk is DONE and usage and not finished:  # some servers end so, and give no reason
+            reason = "length" if limit and (usage.output_tokens or 0) >= limit else "stop"
+        if reason not in _NOT_YET:
+            finished = True
             yield Finish("refused", refusal) if refusal else _finish(reason, choice)
 
 
-def citations(sources: Iterable[Json]) -> Iterator[Citation]:
-    return (Citation(source["url"], source.get("title")) for source in sources if source.get("url"))
+def citations(sources: Iterable[Json], *, cited: bool = True) -> Iterator[Citation]:
+    return (Citation(each["url"], each.get("title"), cited) for each in sources if each.get("url"))
+
+
+def output_tokens(usage: Json, read: str, written: str) -> int | None:
+    """With thinking, which some servers count apart. `read` and `written` name their counts."""
+    output: int | None = usage.get(written)
+    if output is None:
+        return None
+    thinking = (usage.get(f"{written}_details") or {}).get("reasoning_tokens") or 0
+    if thinking > output:
+        output += thinking
+    rest: int = (usage.get("total_tokens") or 0) - usage[read] if usage.get(read) else 0
+    return max(output, rest)
+
+
+def _thought(delta: Json) -> str:
+    plain = (delta.get(name) for name in ("reasoning", "reasoning_content", "thinking"))
+    details = "".join(part.get("text") or "" for part in delta.get("reasoning_details") or ())
+    return next((text for text in plain if text and isinstance(text, str)), details)
 
 
 def _content(content: str | list[Json] | None) -> Iterator[Text | Thinking]:
@@ -108,14 +150,10 @@ def _content(content: str | list[Json] | None) -> Iterator[Text | Thinking]:
 
 
 def _usage(usage: Json, searches: int) -> Usage:
-    output = usage.get("completion_tokens")
-    thinking = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
-    if output is not None and thinking > output:  # Vercel counts Gemini's thinking apart
-        output += thinking
     cache = usage.get("prompt_tokens_details") or {}
     return Usage(
         input_tokens=usage.get("prompt_tokens"),
-        output_tokens=output,
+        output_tokens=output_tokens(usage, "prompt_tokens", "completion_tokens"),
         cached_tokens=cache.get("cached_tokens") or 0,
         cache_write_tokens=cache.get("cache_write_tokens") or 0,
         searches=searches,
@@ -132,11 +170,11 @@ def _cost(usage: Json) -> float | None:
 
 
 def _finish(reason: str, choice: Json) -> Finish:
-    if reason in ("stop", "eos", "end_turn"):
+    if reason in _STOPPED:
         return Finish("stop")
-    if reason in ("length", "model_length"):
+    if reason in _CUT_OFF:
         return Finish("length")
-    if reason == "content_filter":
+    if reason in _BLOCKED:
         return Finish("refused", "the provider's content filter blocked the reply")
     if choice.get("error"):
         raise from_body(choice["error"])
@@ -147,4 +185,9 @@ def models(endpoint: Endpoint) -> list[ModelInfo]:
     sdk = client(endpoint)
     if path := endpoint.route.key_check_path:
         sdk.get(path, cast_to=object)
-    return [ModelInfo(model.id, model.shutdown_date) for model in sdk.models.list()]
+    return [ModelInfo(each.id, each.shutdown_date) for each in sdk.models.list() if _writes(each)]
+
+
+def _writes(model: object) -> bool:
+    """A gateway also lists models that give only pictures or sound."""
+    return "text" in (getattr(model, "architecture", None) or {}).get("output_modalities", ["text"])

@@ -45,7 +45,7 @@ def client(endpoint: Endpoint) -> genai.Client:
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
-    thinks = request.model.startswith("gemini")  # Gemma rejects the setting
+    thinks = request.traits.takes_thinking
     config = types.GenerateContentConfig(
         system_instruction=request.system,
         max_output_tokens=request.max_tokens,

@@ -27,7 +27,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         stream=True,
         **options(endpoint, request, "max_completion_tokens"),
     ) as response:
-        yield from pieces(events(response.http_response))
+        yield from pieces(events(response.http_response), request.max_tokens)
 
 
 def models(endpoint: Endpoint) -> list[ModelInfo]:

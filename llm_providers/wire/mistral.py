@@ -20,7 +20,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).chat.stream(
         model=request.model, messages=request.messages, **options(endpoint, request)
     ) as reply:
-        yield from pieces(events(reply.response))
+        yield from pieces(events(reply.response), request.max_tokens)
 
 
 def models(endpoint: Endpoint) -> list[ModelInfo]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from llm_providers.contract import Endpoint, Finish, Json, Piece, Request, Text, Thinking, Usage
 from llm_providers.errors import ProviderError, from_body
 from llm_providers.transport import events
-from llm_providers.wire.chat import citations, client, models, options
+from llm_providers.wire.chat import citations, client, extra_body, models, options, output_tokens
 
 __all__ = ["models", "stream"]
 
@@ -13,20 +13,28 @@ _TICKS_PER_USD = 10**10
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
-    refusal, aside = "", False
+    refusal, aside, spoke = "", False, False
     with client(endpoint).responses.with_streaming_response.create(
         model=request.model,
         input=request.messages,
         stream=True,
         store=False,
+        extra_body=extra_body(endpoint, request),
         **options(endpoint, request, "max_output_tokens"),
     ) as response:
         for event in events(response.http_response):
             match event.get("type", "").removeprefix("response."):
                 case "output_text.delta":
+                    spoke |= not aside
                     yield Thinking(event["delta"]) if aside else Text(event["delta"])
                 case "output_item.added":  # commentary can hold a draft of the answer
-                    aside = (event.get("item") or {}).get("phase") == "commentary"
+                    item = event.get("item") or {}
+                    aside = item.get("phase") == "commentary"
+                    if spoke and not aside and item.get("type") == "message":
+                        yield Text("\n\n")  # it goes on after a search
+                case "output_item.done":
+                    action = (event.get("item") or {}).get("action") or {}
+                    yield from citations(action.get("sources") or (), cited=False)
                 case "reasoning_summary_text.delta" | "reasoning_text.delta":
                     yield Thinking(event["delta"])
                 case "refusal.delta":
@@ -46,7 +54,7 @@ def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
         cache = usage.get("input_tokens_details") or {}
         yield Usage(
             input_tokens=usage.get("input_tokens"),
-            output_tokens=usage.get("output_tokens"),
+            output_tokens=output_tokens(usage, "input_tokens", "output_tokens"),
             cached_tokens=cache.get("cached_tokens") or cache.get("cache_read_input_tokens") or 0,
             cache_write_tokens=cache.get("cache_write_tokens") or 0,
             searches=sum(map(_is_search, response.get("output") or ())) + _searches(usage),

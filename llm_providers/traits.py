@@ -1,0 +1,50 @@
+"""What each model takes and allows, read from the rows of `traits.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from importlib.resources import files
+from typing import Any
+
+from llm_providers.errors import Scope
+from llm_providers.routes import Route
+
+
+@dataclass(frozen=True)
+class Traits:
+    context_tokens: int | None = None  # where genai-prices has no figure
+    most_output: int | None = None
+    most_total: int | None = None  # of the prompt and the output limit together
+    times_usual: int = 0  # the default output limit is at least this many usual replies
+    limit_name: str = "max_tokens"  # in Chat Completions, which has two
+    needs_limit: bool = False
+    takes_limit: bool = True
+    takes_temperature: bool = True
+    takes_system: bool = True
+    takes_stream_options: bool = True
+    takes_thinking: bool = True  # the setting that asks to see it
+    takes_search_tool: bool = True
+    searches_itself: bool = False
+    searching: Mapping[str, Any] = field(default_factory=dict)  # sent when it is to search
+    unsearched: Mapping[str, Any] = field(default_factory=dict)  # and when it is not
+    free_calls_per_minute: int | None = None  # where the model or the key is free
+    free_scope: Scope = "free"  # which calls count towards those
+
+    @property
+    def can_search(self) -> bool:
+        return self.takes_search_tool or self.searches_itself
+
+
+_ROWS = tomllib.loads(files(__package__).joinpath("traits.toml").read_text("utf-8"))["models"]
+
+
+@lru_cache(maxsize=1024)
+def traits_of(route: Route, model: str) -> Traits:
+    found: dict[str, Any] = {}
+    for row in _ROWS:
+        if any(fnmatchcase(f"{route.name}:{model}", pattern) for pattern in row["ids"]):
+            found |= row
+    found.pop("ids", None)
+    return Traits(**found)
