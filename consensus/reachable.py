@@ -15,13 +15,14 @@ from llm_providers import wire
 from llm_providers.contract import Endpoint
 from llm_providers.errors import ProviderError
 from llm_providers.local import library
-from llm_providers.routes import maker
+from llm_providers.routes import Route, maker
 
 FEWEST_BUILT_IN = 3
 _KEYLESS = "start Ollama, or download the small local models with `consensus local setup`"
 NO_SEAT = f"No model is ready. Add an API key in Settings or .env, {_KEYLESS}."
 _DISCOVERY_S, _LISTING_S = 1.5, 5
 _LIST_KEPT_S, _FAILURE_KEPT_S = 600, 10
+_MOST_UNASKED_TOKENS = 100_000
 _NOT_FOR_CHAT = re.compile("embed|rerank|guard|safety", re.IGNORECASE)
 _free_lists: dict[Endpoint, tuple[float, list[str]]] = {}
 
@@ -53,10 +54,16 @@ def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = Fal
             "id": model if seen[model] == 1 else f"{model}#{seen[model]}",
             "model": model,
             "provider": named.provider or maker(endpoint.route, model_id).lstrip("~"),
-            "searches": research and wire.can_search(endpoint.route, model_id),
+            "searches": research and _may_search(named, endpoint.route, model_id),
         }
         found.append(Seated(**named.model_dump(include=set(Seat.model_fields)) | fields))
     return found
+
+
+def _may_search(seat: Seat, route: Route, model_id: str) -> bool:
+    """Where a search reads whole pages, only a seat that the user named makes one."""
+    unasked = seat.built_in and route.search_tokens > _MOST_UNASKED_TOKENS
+    return wire.can_search(route, model_id) and not unasked
 
 
 def obstacle(model: str, settings: Settings) -> ProviderError | None:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from consensus import reachable
-from tests.support import HAIKU, rejection
+from tests.support import HAIKU, SONNET, rejection
 from tests.test_settings import seated
 
 DEEPSEEK = "deepseek:deepseek-v4-pro"
@@ -121,3 +121,12 @@ def test_a_provider_with_no_seat_gives_the_true_reason(
     only("anthropic", "openai")
     user.set(**settings)
     assert reachable.absence(provider, engine.settings()) == words
+
+
+def test_fitting_a_budget_brings_in_nobody_from_outside_the_line_up(user):
+    user.set(seats=[SONNET, HAIKU])
+    assert set(seated(user, mode="parallel", fit_budget=True, budget_usd=0.002)) <= {
+        SONNET,
+        HAIKU,
+        f"{HAIKU}#2",
+    }

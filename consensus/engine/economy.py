@@ -17,7 +17,9 @@ def fitted(
 ) -> Council:
     """Steps the dearest seat down, one model at a time, keeping providers apart while it can."""
     pinned = {seat.model for seat in council.seats or ()}
-    ready = reachable.as_seated([Seat(model=m) for m in reachable.ready_models(settings)], settings)
+    offered = reachable.built_in_models if settings.saved.seats else reachable.ready_models
+    others = [Seat(model=model, built_in=True) for model in offered(settings)]
+    ready = reachable.as_seated(others, settings, research=council.research)
     ready = [seated for seated in ready if seating.is_wanted(seated, council)]
 
     def cost(place: Seated, model: Seated) -> float:
@@ -62,7 +64,9 @@ def fitted(
         *_, id_, model = max(steps)
         chosen[id_] = model
     seats = [
-        seat.as_named().model_copy(update={"model": chosen[seat.id], "provider": None})
+        seat.as_named().model_copy(
+            update={"model": chosen[seat.id], "provider": None, "built_in": True}
+        )
         if chosen[seat.id] != seat.model
         else seat.as_named()
         for seat in sitting.seats

@@ -22,7 +22,7 @@ def candidates(council: Council, settings: Settings) -> list[Seated]:
     """Those who could sit if none were switched off."""
     named = [seat for seat in council.seats or () if seat.model]
     if len(named) < len(council.seats or [None]):
-        named += [Seat(model=model) for model in built_in_models(settings)]
+        named += [Seat(model=model, built_in=True) for model in built_in_models(settings)]
     return as_seated(named, settings, research=council.research)
 
 
@@ -69,7 +69,7 @@ def _with_models(
                 continue
             providers, models = Counter(s.provider for s in taken), Counter(s.model for s in taken)
             taken.append(min(pool, key=lambda s: (models[s.model], providers[s.provider])))
-            seat = seat.model_copy(update={"model": taken[-1].model})
+            seat = seat.model_copy(update={"model": taken[-1].model, "built_in": True})
         seats.append(seat)
     return as_seated(seats, settings, research=council.research)
 
