@@ -1,11 +1,12 @@
 /** Beside the tree before a run: the first-run set-up, or a short guide. */
 import { html, nothing } from "lit-html";
-import { api } from "../lib/api.js";
+import { ApiError, api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue } from "../lib/catalogue.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
 import { sign } from "../lib/signs.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "../settings/local.js";
+import { check, page as checks } from "../settings/state.js";
 import { composer, draft, edit, refresh } from "./draft.js";
 import { MODES } from "./modes.js";
 
@@ -24,6 +25,7 @@ const setup = {
   /** @type {View | null} */
   settings: null,
   route: "gemini",
+  checking: false,
   /** @type {Error | null} */
   problem: null,
 };
@@ -32,7 +34,13 @@ export function loadWelcome() {
   attempt(setup, async () => {
     setup.settings = await api("GET", "settings");
     if (!setup.settings?.seats.length) await loadLocal(refresh);
+    else if (!setup.settings.welcomed) pastedKeys(setup.settings).map(check);
   });
+}
+
+/** The routes whose keys were saved on a page. @param {View} settings */
+function pastedKeys({ routes }) {
+  return routes.filter((route) => route.key_source && !route.key_locked).map(({ name }) => name);
 }
 
 /** @param {() => void} ask */
@@ -40,7 +48,7 @@ export function welcomeView(ask) {
   const { settings } = setup;
   if (!settings || !composer.preview) return problemNotice(setup.problem);
   if (composer.preview.problem?.code === "no_seat") return firstStart(settings, ask);
-  return html`${settings.welcomed ? nothing : introduction()}${guide(settings)}`;
+  return html`${settings.welcomed ? nothing : introduction(settings)}${guide(settings)}`;
 }
 
 /** @param {object} changes */
@@ -48,6 +56,22 @@ function save(changes) {
   return attempt(setup, async () => {
     setup.settings = await api("PATCH", "settings", changes);
     await Promise.all([refresh(), loadCatalogue()]);
+  });
+}
+
+/** A key that its provider rejects is not saved. @param {string} route @param {string} key */
+async function addKey(route, key) {
+  setup.checking = true;
+  await attempt(setup, async () => {
+    const checkup = await api("POST", `routes/${route}/check`, { key }).finally(() => {
+      setup.checking = false;
+    });
+    if (checkup.error?.kind === "auth")
+      throw new ApiError(
+        `${checkup.label} rejected that key, so it was not saved. ${checkup.error.message}`,
+      );
+    checks.checkups[route] = checkup;
+    await save({ routes: { [route]: { key } } });
   });
 }
 
@@ -63,7 +87,7 @@ function firstStart(settings, ask) {
     ask();
   };
   const limited = settings.offline ? "Offline only" : settings.free_only ? "Free models only" : "";
-  return html`<form class="card stack" @submit=${onSubmit(({ key }) => save({ routes: { [chosen.name]: { key } } }))}>
+  return html`<form class="card stack" @submit=${onSubmit(({ key }) => addKey(chosen.name, key))}>
       <h2>Seat your court</h2>
       <p class="muted small">Any one key is enough. With OpenRouter or Vercel, one key seats the whole court.</p>
       ${limited ? html`<p class="notice"><span>“${limited}” is on, which keeps paid hosted models out. <a href="/settings">Settings</a></span></p>` : nothing}
@@ -74,7 +98,7 @@ function firstStart(settings, ask) {
         <label class="field grow">API key <input name="key" type="password" autocomplete="off" required></label>
       </div>
       <p class="muted small">${chosen.terms} (As of ${settings.terms_date}.)</p>
-      <div class="row"><button class="primary">Add key</button>
+      <div class="row"><button class="primary" ?disabled=${setup.checking}>${setup.checking ? "Checking…" : "Add key"}</button>
         <a class="small" href=${chosen.key_page ?? ""} target="_blank" rel="noreferrer">Get a key from ${chosen.label}</a>
       </div>
       ${problemNotice(setup.problem)}
@@ -86,11 +110,20 @@ function firstStart(settings, ask) {
     </section>`;
 }
 
-function introduction() {
+/** @param {View} settings */
+function introduction(settings) {
+  const checkups = pastedKeys(settings).map((name) => checks.checkups[name]);
+  if (checkups.includes("checking")) return nothing;
+  const failures = checkups.flatMap((checkup) =>
+    typeof checkup === "object" && checkup.error && checkup.error.kind !== "offline"
+      ? [{ message: `${checkup.label}: ${checkup.error.message}` }]
+      : [],
+  );
   const hire = (/** @type {object} */ member) =>
-    attempt(setup, () => api("POST", "members", member).then(loadCatalogue));
+    attempt(setup, () => api("POST", "members?new=true", member).then(loadCatalogue));
   return html`<form class="card stack" @submit=${onSubmit(({ name }) => save({ name, welcomed: true }))}>
-    <h2>Your court is seated</h2>
+    <h2>${failures.length ? "A key did not pass its check" : "Your court is seated"}</h2>
+    ${failures.map((failure) => problemNotice(failure))}
     <p class="muted small">More keys, other models and ranks are in <a href="/settings">Settings</a>.</p>
     <div class="row bottom">
       <label class="field grow">Your name, which no model is told <input name="name" maxlength="80" autocomplete="given-name"></label>

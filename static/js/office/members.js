@@ -4,16 +4,17 @@ import { askWith } from "../ask/handover.js";
 import { leaderboardTable } from "../fame/leaderboard.js";
 import { api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue, modelMenu } from "../lib/catalogue.js";
-import { deletion, onSubmit } from "../lib/controls.js";
+import { onSubmit } from "../lib/controls.js";
 import { shortName } from "../lib/format.js";
-import { Section, textField } from "../lib/sheet.js";
+import { textField } from "../lib/sheet.js";
 import { sign } from "../lib/signs.js";
 import { attempt, redraw, withCode } from "../lib/view.js";
+import { Shelf } from "./shelf.js";
 
 /** @import { Entrant, Member, Post } from "../types.js" */
 
-/** @type {Section<Member & {isNew?: boolean}>} */
-const section = new Section("members", () => Promise.all([loadPosts(), loadCatalogue()]));
+/** @type {Shelf<Member & {isNew?: boolean}>} */
+const section = new Shelf("members", () => Promise.all([loadPosts(), loadCatalogue()]));
 const BLANK = { name: "", title: "", model: null, mission: "", refuses: [], asks_first: [] };
 /** @type {Post[]} */
 let posts = [];
@@ -57,22 +58,12 @@ function tile({ member, state, busy, last_line: line }) {
 /** @param {Member & {isNew?: boolean}} member */
 function form(member) {
   const lines = (/** @type {string} */ text) => text.split("\n").filter((line) => line.trim());
-  const save = onSubmit(({ refuses, asks_first, ...fields }) => {
-    if (
-      member.isNew &&
-      section.refusesName(
-        fields.name,
-        posts.map((post) => post.member),
-      )
-    )
-      return undefined;
-    return section.send("POST", [], {
-      ...fields,
-      model: member.model,
-      refuses: lines(refuses),
-      asks_first: lines(asks_first),
-    });
-  });
+  const save = onSubmit(({ refuses, asks_first, ...fields }) =>
+    section.save(
+      { ...fields, model: member.model, refuses: lines(refuses), asks_first: lines(asks_first) },
+      { isNew: member.isNew },
+    ),
+  );
   const lastRun = posts.find((post) => post.member.name === member.name)?.run;
   const chat = () => askWith({ mode: "parallel", seats: [{ member: member.name }] });
   return html`<form class="stack editor" @submit=${save}>
@@ -82,7 +73,7 @@ function form(member) {
         : html`<div class="row">
         <button type="button" @click=${chat}>Chat with ${member.name}</button>
         ${lastRun ? html`<a class="button quiet" href="/runs/${lastRun}">Its last run</a>` : nothing}
-        ${deletion(member.name, () => section.send("DELETE", [member.name]), `member ${member.name}`)}
+        ${section.deleteButton(member.name)}
       </div>
       ${record.length ? leaderboardTable(record) : nothing}`
     }

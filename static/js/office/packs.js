@@ -3,15 +3,15 @@ import { html, nothing } from "lit-html";
 import { askWith, draftOf } from "../ask/handover.js";
 import { api, asForm } from "../lib/api.js";
 import { catalogue, loadCatalogue } from "../lib/catalogue.js";
-import { deletion, fileButton } from "../lib/controls.js";
-import { capitalised, counted } from "../lib/format.js";
-import { Section } from "../lib/sheet.js";
+import { fileButton } from "../lib/controls.js";
+import { capitalised, counted, dollars } from "../lib/format.js";
 import { attempt } from "../lib/view.js";
+import { Shelf } from "./shelf.js";
 
 /** @import { Imported, SavedPack } from "../types.js" */
 
-/** @type {Section<{file: File, outcome: Imported}>} */
-const section = new Section("packs", loadCatalogue);
+/** @type {Shelf<{file: File, outcome: Imported}>} */
+const section = new Shelf("packs", loadCatalogue);
 
 export function packsView() {
   const own = catalogue.councils.filter(isOwn);
@@ -52,6 +52,8 @@ function row(pack) {
   const facts = [
     capitalised(pack.mode),
     pack.seats && counted(pack.seats.length, "seat"),
+    pack.budget_usd !== null && `up to ${dollars(pack.budget_usd)} a run`,
+    Object.keys(pack.weights).length > 0 && "its own weights",
     pack.description,
   ];
   return html`<li class="row">
@@ -60,7 +62,7 @@ function row(pack) {
       <button type="button" aria-label="Use ${pack.name}" @click=${() => askWith(draftOf(pack, isOwn(pack)))}>Use</button>
       <a class="button quiet" href=${address} download>YAML</a>
       <a class="button quiet" href="${address}?format=json" download>JSON</a>
-      ${isOwn(pack) ? deletion(pack.name, () => section.send("DELETE", [pack.name]), `pack ${pack.name}`) : nothing}
+      ${isOwn(pack) ? section.deleteButton(pack.name) : nothing}
     </div>
   </li>`;
 }

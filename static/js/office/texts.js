@@ -1,15 +1,16 @@
 /** Saved prompts and personas, which are both a name and a text. */
 import { html, nothing } from "lit-html";
 import { catalogue, loadCatalogue } from "../lib/catalogue.js";
-import { deletion, onSubmit } from "../lib/controls.js";
-import { Section, textField } from "../lib/sheet.js";
+import { onSubmit } from "../lib/controls.js";
+import { textField } from "../lib/sheet.js";
+import { Shelf } from "./shelf.js";
 
 /** @typedef {{name: string, title: string, text: string, own: boolean}} Entry */
 
-/** @type {Section<Entry>} */
-const prompts = new Section("prompts", loadCatalogue);
-/** @type {Section<Entry>} */
-const personas = new Section("personas", loadCatalogue);
+/** @type {Shelf<Entry>} */
+const prompts = new Shelf("prompts", loadCatalogue);
+/** @type {Shelf<Entry>} */
+const personas = new Shelf("personas", loadCatalogue);
 const BLANK = { name: "", title: "", text: "", own: true };
 
 export function promptsView() {
@@ -20,12 +21,12 @@ export function promptsView() {
     own: true,
   }));
   /** @param {Entry} entry */
-  const save = ({ title, text }) => prompts.send("POST", [], { name: title, text });
+  const save = ({ name, title, text }) => prompts.save({ name: title, text }, { isNew: !name });
   return prompts.view(
     "Prompts",
     "Questions that you ask often. Write {{topic}} for a part to fill in. They appear in the question box.",
     html`<button type="button" @click=${() => prompts.edit(BLANK)}>New prompt</button>`,
-    html`${form(prompts, "Prompt", entries, save)}${list(prompts, entries)}`,
+    html`${form(prompts, "Prompt", save)}${list(prompts, entries)}`,
   );
 }
 
@@ -33,12 +34,12 @@ export function personasView() {
   const entries = catalogue.personas.map(({ role, ...persona }) => ({ ...persona, text: role }));
   /** @param {Entry} entry */
   const save = ({ name, title, text }) =>
-    personas.send("PUT", [name || title], { title, role: text });
+    personas.save({ title, role: text }, { isNew: !name, name: name || title });
   return personas.view(
     "Personas",
     "The roles that councils and boards seat. Each is a text file in your data folder. Deleting your edit of a built-in one brings the original back.",
     html`<button type="button" @click=${() => personas.edit(BLANK)}>New persona</button>`,
-    html`${form(personas, "How it argues", entries, save)}
+    html`${form(personas, "How it argues", save)}
       ${list(
         personas,
         entries.filter((entry) => entry.own),
@@ -50,15 +51,11 @@ export function personasView() {
   );
 }
 
-/** @param {Section<Entry>} section @param {string} label @param {Entry[]} entries @param {(entry: Entry) => unknown} save */
-function form(section, label, entries, save) {
+/** @param {Shelf<Entry>} section @param {string} label @param {(entry: Entry) => unknown} save */
+function form(section, label, save) {
   const entry = section.editing;
   if (!entry) return nothing;
-  const titles = entries.map(({ title }) => ({ name: title }));
-  const submit = onSubmit(
-    (fields) =>
-      (!entry.name && section.refusesName(fields.title, titles)) || save({ ...entry, ...fields }),
-  );
+  const submit = onSubmit((fields) => save({ ...entry, ...fields }));
   return html`<form class="stack editor" @submit=${submit}>
     <div class="row">${textField("Name", "title", entry.title, { required: true, fixed: section === prompts && Boolean(entry.name) })}</div>
     ${textField(label, "text", entry.text, { rows: 4, required: true })}
@@ -66,7 +63,7 @@ function form(section, label, entries, save) {
   </form>`;
 }
 
-/** @param {Section<Entry>} section @param {Entry[]} entries */
+/** @param {Shelf<Entry>} section @param {Entry[]} entries */
 function list(section, entries) {
   if (!entries.length) return nothing;
   return html`<ul class="plain list">${entries.map(
@@ -74,7 +71,7 @@ function list(section, entries) {
     <div class="grow"><span class="title">${entry.title}</span><p class="muted small last-line" dir="auto">${entry.text.slice(0, 300)}</p></div>
     <div>
       <button type="button" class="quiet" aria-label="Edit ${entry.title}" @click=${() => section.edit(entry)}>Edit</button>
-      ${entry.own ? deletion(entry.title, () => section.send("DELETE", [entry.name]), `${section.path} ${entry.name}`) : nothing}
+      ${entry.own ? section.deleteButton(entry.name, entry.title) : nothing}
     </div>
   </li>`,
   )}</ul>`;

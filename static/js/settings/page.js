@@ -1,6 +1,6 @@
 /** The settings page. Every change is saved as it is made. */
 import { html, nothing } from "lit-html";
-import { checkbox, inputOf, onSubmit } from "../lib/controls.js";
+import { checkbox, onChange, onSubmit } from "../lib/controls.js";
 import { attempt, mount, notice, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "./local.js";
 import { routesCard } from "./routes.js";
@@ -12,15 +12,15 @@ const reload = () => send("", "GET", "settings");
 
 /** @param {View} settings */
 function general({ name, budget_usd, offline, offline_locked, free_only }) {
-  const setBudget = (/** @type {Event} */ event) =>
-    inputOf(event).reportValidity() &&
-    save("general", { budget_usd: inputOf(event).valueAsNumber });
+  const setBudget = onChange(
+    (input) => input.reportValidity() && save("general", { budget_usd: input.valueAsNumber }),
+  );
   return html`<section class="card stack">
     <label class="field">Your name, which no model is told
-      <input maxlength="80" .value=${name} @change=${(/** @type {Event} */ event) => save("general", { name: inputOf(event).value, welcomed: true })}>
+      <input maxlength="80" value=${name} .value=${name} @change=${onChange((input) => save("general", { name: input.value, welcomed: true }))}>
     </label>
     <label class="field">Default budget, in dollars, for a question that sets none
-      <input type="number" min="0" step="any" required .value=${String(budget_usd)} @change=${setBudget}>
+      <input type="number" min="0" step="any" required value=${budget_usd} .value=${String(budget_usd)} @change=${setBudget}>
     </label>
     ${checkbox(html`<strong>Free models only.</strong> <span class="muted">Local models, a gateway's :free ones, and keys that you mark as free.</span>`, free_only, (on) => save("general", { free_only: on }))}
     ${checkbox(html`<strong>Offline only.</strong> <span class="muted">No request leaves for a cloud provider.${offline_locked ? " Set by CONSENSUS_OFFLINE." : ""}</span>`, offline, (on) => save("general", { offline: on }), { disabled: offline_locked })}
@@ -28,9 +28,13 @@ function general({ name, budget_usd, offline, offline_locked, free_only }) {
   </section>`;
 }
 
+/** @param {(models: string[]) => string[]} change */
+function reseat(change) {
+  return save("seats", ({ seats }) => ({ seats: change(seats.map((seat) => seat.model)) }));
+}
+
 /** @param {View} settings */
 function lineUp({ seats, own_seats, routes }) {
-  const models = seats.map((seat) => seat.model);
   const checkups = Object.values(page.checkups);
   const listed = checkups.flatMap((checkup) => (checkup === "checking" ? [] : checkup.models));
   const failed = checkups.flatMap((checkup) =>
@@ -47,19 +51,21 @@ function lineUp({ seats, own_seats, routes }) {
     }
   };
   const add = onSubmit(
-    async ({ model }, form) => (await save("seats", { seats: [...models, model] })) && form.reset(),
+    async ({ model }, form) => (await reseat((models) => [...models, model])) && form.reset(),
   );
+  const remove = (/** @type {string} */ model) =>
+    reseat((models) => models.filter((_model, index) => index !== models.lastIndexOf(model)));
   return html`<section class="card stack">
     <div class="row apart"><h2>Who sits</h2>${own_seats ? html`<button type="button" @click=${() => save("seats", { seats: null })}>Back to the default court</button>` : nothing}</div>
     <p class="muted small">${own_seats ? "Your own line-up." : "The default court, as far as your keys reach. Change a seat to make it your own line-up."}</p>
     <div class="row">
       ${seats.map(
-        (
-          { model, seated },
-          index,
-        ) => html`<span class="row unbroken attachment">${model}${seated ? "" : " (can't sit now)"}
+        ({
+          model,
+          seated,
+        }) => html`<span class="row unbroken attachment">${model}${seated ? "" : " (can't sit now)"}
           <button type="button" class="quiet icon" aria-label="Remove ${model}" ?disabled=${seats.length === 1}
-            @click=${() => save("seats", { seats: models.filter((_model, other) => other !== index) })}>×</button></span>`,
+            @click=${() => remove(model)}>×</button></span>`,
       )}
     </div>
     <form class="row bottom" @submit=${add}>
@@ -76,15 +82,15 @@ function lineUp({ seats, own_seats, routes }) {
 
 /** @param {View} settings */
 function ranks({ ranks: providers }) {
-  const weigh = (/** @type {string} */ provider) => (/** @type {Event} */ event) =>
-    save("ranks", {
-      weights: { [provider]: inputOf(event).value === "" ? null : Number(inputOf(event).value) },
-    });
+  const weigh = (/** @type {string} */ provider) =>
+    onChange((input) =>
+      save("ranks", { weights: { [provider]: input.value === "" ? null : input.valueAsNumber } }),
+    );
   return html`<section class="card stack">
     <h2>Ranks and weights</h2>
     <p class="muted small">A provider's weight counts once, however many seats it has. From 3 it is a Queen or King, from 2 a Lord, and below that a Knight. Clear a box for the default.</p>
     <div class="ranks">
-      ${providers.map(({ provider, label, rank, weight }) => html`<label class="field">${label} · ${rank}<input type="number" min="0" max="1000" step="any" .value=${String(weight)} @change=${weigh(provider)}></label>`)}
+      ${providers.map(({ provider, label, rank, weight }) => html`<label class="field">${label} · ${rank}<input type="number" min="0" max="1000" step="any" value=${weight} .value=${String(weight)} @change=${weigh(provider)}></label>`)}
     </div>
     ${problemNotice(problemIn("ranks"))}
   </section>`;
