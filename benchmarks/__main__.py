@@ -5,6 +5,7 @@ QUICK = [
     "verdict",
     "council",
     "load",
+    "limits",
     "start",
     "page",
     "sizes",

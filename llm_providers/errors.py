@@ -17,7 +17,7 @@ Scope = Literal["model", "free", "account"]  # "free" is all of an account's fre
 ADVICE: dict[ErrorKind, str] = {
     "auth": "Check the key in Settings, or run `consensus doctor`.",
     "credit": "Add credit or raise the spending limit, and retry; or leave this seat out.",
-    "quota": "The plan's allowance is used up. Retry when it renews, or change plan or model.",
+    "quota": "Retry when the quota renews, move to a larger plan, or pick another model.",
     "model": "Pick a current model in Settings, or run `consensus doctor`.",
     "request": "Change the setting that it names, or pick another model.",
     "too_long": "Shorten the question or documents, or pick a model with a longer context.",
@@ -98,7 +98,10 @@ _STREAM_SIGNS: list[tuple[ErrorKind, str]] = [
     ("request", r"invalid_request|data_residency_mismatch"),
 ]
 # Gemini names a quota in its `quotaId`, and gives a model that the plan lacks a limit of 0.
-_SPENT = r'"quotaid": "[^"]*per(day|month)|limit: 0(?![.,]?\d)|"quotavalue": "0"'
+_SPENT = {
+    r'limit: 0(?![.,]?\d)|"quotavalue": "0"': "The plan has no quota for this model",
+    r'"quotaid": "[^"]*perday': "The daily quota is spent",
+}
 _NOT_IN_PLAN = r"free (tier|credits|plan)|paid (credits|plan)|upgrade|subscription|credit card"
 _LONG_PERIOD = r"(per|/)[ _-]?(day|week|month)|\b(daily|weekly|monthly)\b"
 _MINUTE = r"(per|/|\ba)[ _-]?min(ute|\b)|\b[rt]pm\b"
@@ -144,17 +147,18 @@ def from_body(body: Any, status: int | None = None) -> ProviderError:
         kind = "credit"  # the key is good
     if kind is None:
         kind = "server" if status is None or status >= 500 else _BY_STATUS.get(status, "request")
-    if kind == "rate_limit" and _is_spent(dump):
-        kind = "quota"
     cause = _message(body) or f"HTTP {status}: {json.dumps(body)}"
+    if kind == "rate_limit" and (spent := _spent_quota(dump)):
+        kind, cause = "quota", f"{spent}: {cause}"
     limited = kind in ("rate_limit", "quota", "credit")
     return ProviderError(kind, cause, _wait_in(dump), _limit(kind, dump) if limited else None)
 
 
-def _is_spent(dump: str) -> bool:
+def _spent_quota(dump: str) -> str | None:
     """A day's allowance that refills within seconds, as Groq's can, is still worth waiting for."""
     passes = re.search(_MINUTE, dump) or re.search(r"try again in [\d.]+m?s", dump)
-    return bool(re.search(_SPENT, dump) or (re.search(_LONG_PERIOD, dump) and not passes))
+    other = "The quota is spent" if re.search(_LONG_PERIOD, dump) and not passes else None
+    return next((said for sign, said in _SPENT.items() if re.search(sign, dump)), other)
 
 
 def _limit(kind: ErrorKind, dump: str) -> Limit:

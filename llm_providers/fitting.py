@@ -13,7 +13,7 @@ _LEAST_OUTPUT = 512  # and above any HTTP status that a message may quote as a n
 _PROMPT_MARGIN, _FRAMING_TOKENS = 1.25, 100
 _LIMIT = r"max[_ ]?(completion|output|new)?[_ ]?tokens|maximum (output|completion)"
 _THE_PROMPT = r"prompt|context (length|limit|size)|input (length|token)"
-_TOO_LOW = r"at least \d|minimum|greater than or equal"
+_TOO_LOW = r"at least \d|minimum|must be greater"
 _TOTAL = r"(?:limit(?= \d+, requested)|context length (?:is|of)|\+ \d+ >) (\d{3,9})\b"
 _FIGURE = r"(?<![\w.-])(\d{1,3}(?:,\d{3})+|\d{1,9})(?![\w-])( \(exclusive)?"
 _SIGNS = {
@@ -50,9 +50,14 @@ def learn(endpoint: Endpoint, wanted: Request, sent: Request, error: ProviderErr
     if error.kind not in ("request", "too_long", "model"):  # a gateway says 404 to a tool
         return False
     said = re.sub(rf"\b{re.escape(sent.model.lower())}\b", "", error.cause.lower())
-    lesson = _of_the_limit(sent, said) or _of_another_setting(endpoint, sent, said)
+    lesson = _of_the_limit(sent, said)
+    if not lesson and error.kind != "too_long":
+        lesson = _of_another_setting(endpoint, sent, said)
+    key = endpoint, wanted.model, wanted.temperature
     if lesson:
-        _learned.setdefault((endpoint, wanted.model, wanted.temperature), {}).update(lesson)
+        _learned.setdefault(key, {}).update(lesson)
+    elif error.kind == "request":  # what was left out did not help, so it may have been misread
+        _learned.pop(key, None)
     return bool(lesson)
 
 

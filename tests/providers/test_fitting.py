@@ -128,10 +128,12 @@ def test_a_refused_setting_is_left_out_from_then_on(fake, route, word, refusal):
     assert "Be brief." in fake.calls[-1].prompt
 
 
-def test_a_refusal_that_goes_on_is_resent_only_once(fake):
+def test_a_refusal_that_goes_on_is_resent_only_once_and_teaches_nothing(fake):
     fake.script = lambda seen: rejection(400, "Bad temperature")
     error = ask(endpoint(fake, "custom"), Request("m", "Hello", temperature=1)).error
     assert (error.kind, len(fake.calls)) == ("request", 2)
+    fake.script = lambda seen: Reply()
+    assert ask(endpoint(fake, "custom"), Request("m", "Hello", temperature=1)).notes == ()
 
 
 def test_a_temperature_out_of_range_does_not_rule_out_another(fake):
