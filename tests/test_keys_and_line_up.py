@@ -130,3 +130,29 @@ def test_fitting_a_budget_brings_in_nobody_from_outside_the_line_up(user):
         HAIKU,
         f"{HAIKU}#2",
     }
+
+
+def test_free_seats_come_from_the_gateways_live_list(user, only, fake):
+    only("openrouter")
+    listed = [
+        "a/one:free",
+        "a/two:free",
+        "b/paid",
+        "c/llama-guard:free",
+        "d/one:free",
+        "e/one:free",
+    ]
+    fake.models["openrouter"] = dict.fromkeys(listed, {})
+    user.set(free_only=True)
+    record = user.ask(budget_usd=0)
+    assert [seat["id"] for seat in record["seats"]] == [f"openrouter:{m}/one:free" for m in "ade"]
+    assert (record["verdict"], record["cost_usd"]) == ("AGREE", 0)
+    fake.requests.clear()
+    assert "openrouter:a/two:free" in user.get("library")["models"]
+    assert fake.requests == [], "the list is kept for a while"
+
+
+def test_with_no_free_model_listed_nobody_is_told_to_add_a_key(user, only, fake):
+    only("openrouter")
+    user.set(free_only=True)
+    assert "no gateway has listed a free model" in user.refused()

@@ -20,7 +20,9 @@ _WEBHOOK_S = 10
 class Snapshot(Data):
     run: str
     at: float
-    votes: dict[str, str]  # each seat's latest, which for one that has failed is from an earlier run
+    votes: dict[
+        str, str
+    ]  # each seat's latest, which for one that has failed is from an earlier run
     text: str
     failed: list[str] = []
 

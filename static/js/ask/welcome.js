@@ -48,7 +48,8 @@ export function welcomeView(ask) {
   const { settings } = setup;
   if (!settings || !composer.preview) return problemNotice(setup.problem);
   if (composer.preview.problem?.code === "no_seat") return firstStart(settings, ask);
-  return html`${settings.welcomed ? nothing : introduction(settings)}${guide(settings)}`;
+  const isNew = !settings.welcomed && composer.preview.problem?.code !== "line_up";
+  return html`${isNew ? introduction(settings) : nothing}${guide(settings)}`;
 }
 
 /** @param {object} changes */
