@@ -142,7 +142,7 @@ def test_free_seats_come_from_the_gateways_live_list(user, only, fake):
         "d/one:free",
         "e/one:free",
     ]
-    fake.models["openrouter"] = dict.fromkeys(listed, {})
+    fake.models["openrouter"] = {name: {} for name in listed}
     user.set(free_only=True)
     record = user.ask(budget_usd=0)
     assert [seat["id"] for seat in record["seats"]] == [f"openrouter:{m}/one:free" for m in "ade"]
