@@ -82,8 +82,7 @@ class Executor:
                 self._end_for(QUEUE, run_id, "cancelled")
             if not self.store.claim(run_id, self.presence.id, from_owner=QUEUE):
                 return
-            log = self._reopen(run_id)
-            asker = self._live[run_id] = Asker(log, self.settings())
+            asker = self._adopt(self._reopen(run_id))
         self._run(asker)
 
     def offer(self, run_id: str) -> None:
@@ -147,8 +146,13 @@ class Executor:
         if self.delegates:
             self._enqueue(log.state.id, self.presence.id)
         elif not self.closing:
-            asker = self._live[log.state.id] = Asker(log, self.settings())
+            asker = self._adopt(log)
             threading.Thread(target=self._run, args=[asker], name="run", daemon=True).start()
+
+    def _adopt(self, log: RunLog) -> Asker:
+        background = self._is_background(log.state.id)
+        asker = self._live[log.state.id] = Asker(log, self.settings(), background=background)
+        return asker
 
     def _enqueue(self, run_id: str, owner: str) -> None:
         if self.team and self.store.claim(run_id, QUEUE, from_owner=owner):
