@@ -191,7 +191,9 @@ def test_deleting_a_large_batch_frees_the_disk(environ, store, tmp_path, request
 
     def size():
         if store:
-            return engine.database.rows(sa.text("SELECT pg_database_size(current_database())"))[0][0]
+            return engine.database.rows(sa.text("SELECT pg_database_size(current_database())"))[0][
+                0
+            ]
         return sum(file.stat().st_size for file in home.glob("consensus.db*"))
 
     before, first = size(), f"{batch.removeprefix('batches/')}-1"

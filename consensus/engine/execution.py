@@ -78,9 +78,10 @@ class Executor:
         with self._claim(run_id):
             if run_id in self._live:  # taken from us while we were silent, and not yet dropped
                 return
-            if self.store.summary(run_id).stop_requested:
-                self._end_for(QUEUE, run_id, "cancelled")
             if not self.store.claim(run_id, self.presence.id, from_owner=QUEUE):
+                return
+            if self.store.summary(run_id).stop_requested:
+                self._end_for(self.presence.id, run_id, "cancelled")
                 return
             asker = self._adopt(self._reopen(run_id))
         self._run(asker)

@@ -17,11 +17,13 @@ def is_scored(connection: sa.Connection, run_id: str) -> bool:
 
 
 def rescore(connection: sa.Connection, run_id: str, rows: list[dict[str, Any]]) -> None:
-    copies = connection.execute(_copies(run_id).add_columns(runs.c.kind)).all()
+    copies = connection.execute(_copies(run_id).add_columns(runs.c.kind, runs.c.marked_at)).all()
     kinds = {copy.id: copy.kind for copy in copies}
     connection.execute(scores.delete().where(scores.c.run_id.in_(kinds)))
-    # What was learned from the old scores is kept until this time changes.
-    connection.execute(runs.update().where(runs.c.id.in_(kinds)), {"marked_at": time.time()})
+    # What was learned from the old scores is kept until these times change. Their order stays,
+    # since the last mark is the one that counts.
+    later = runs.c.marked_at + (time.time() - max(copy.marked_at or 0 for copy in copies))
+    connection.execute(runs.update().where(runs.c.id.in_(kinds)).values(marked_at=later))
     if rows:
         own = {"run_id": run_id, "kind": kinds[run_id]}
         connection.execute(scores.insert(), [row | own for row in rows])

@@ -26,7 +26,7 @@ class SharedLimits:
         self._held: dict[str, set[int]] = defaultdict(set)
         self._lock = threading.Lock()
 
-    def try_enter(self, endpoint: Endpoint, background: bool = False) -> bool:
+    def try_enter(self, endpoint: Endpoint, background: bool) -> bool:
         """A batch's call stands back while a person's waits in any process."""
         if self._heart.steady_s() < BEAT_S:  # runs may have been taken from us, and must stop first
             return False

@@ -7,7 +7,8 @@ import pytest
 
 from consensus.engine import Engine
 from consensus.refusal import Refusal
-from tests.support import LUNA
+from consensus.runs.tables import scores
+from tests.support import HAIKU, LUNA
 
 pytestmark = pytest.mark.both_stores
 
@@ -40,3 +41,18 @@ def test_a_question_is_traced_to_runs_asked_again_and_to_follow_ups_past_a_delet
     engine.store.delete(second)
     holders = [holder.question for holder in engine.store.holders(first)]
     assert holders == ["And then?", "Is it so?", "Really?"]
+
+
+def test_copies_of_a_run_share_one_set_of_scores_that_outlives_the_original(user, engine):
+    record = user.ask(seats=[HAIKU, LUNA])
+    first, second = (user.post("runs/import", 201, **record) for _ in "12")
+
+    def scored():
+        return [row.run_id for row in engine.database.rows(scores.select())]
+
+    assert scored() == [record["id"]] * 2
+    engine.delete(record["id"])
+    assert scored() in ([first["id"]] * 2, [second["id"]] * 2)
+    for copy in (first, second):
+        user.then(copy, "argue")
+        assert scored() == [copy["id"]] * 2
