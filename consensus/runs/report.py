@@ -25,8 +25,19 @@ def to_markdown(record: Record) -> str:
             for seat in seats
         },
         letters=labels(len(seats)),
+        reweighed=_reweighed(record),
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+
+def _reweighed(record: Record) -> list[str]:
+    """A recount keeps the run's own weights in its council."""
+    own = record.council.weights
+    return [
+        f"{each.label} at {each.weight:g} (was {own[each.provider]:g})"
+        for each in record.providers
+        if each.weight != own[each.provider]
+    ]
 
 
 def _inert(text: str) -> str:

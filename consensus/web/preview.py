@@ -14,6 +14,7 @@ from consensus.settings import Settings
 
 class Toggle(Rank):
     ready: bool
+    absence: str | None  # why it is not ready, in a few words
 
 
 class Problem(Data):
@@ -35,7 +36,12 @@ def preview(draft: Draft, settings: Settings) -> Preview:
         brief.council = seating.seat(whole_court, Council(), settings)
     ready = [seated.provider for seated in draft.candidates]
     toggles = [
-        Toggle.of(name, brief.council.weights.get(name, settings.weight(name)), ready=name in ready)
+        Toggle.of(
+            name,
+            brief.council.weights.get(name, settings.weight(name)),
+            ready=name in ready,
+            absence=None if name in ready else reachable.absence(name, settings),
+        )
         for name in dict.fromkeys([*ready, *(seated.provider for seated in whole_court)])
     ]
     refusal = draft.refusal

@@ -17,11 +17,11 @@ def page(browser, site):
     """Any console message, script error or request to another host fails the test."""
     context = browser.new_context(base_url=site, viewport={"width": 1440, "height": 900})
     opened = context.new_page()
-    opened.noise = []
+    opened.noise, opened.tolerated = [], None
     opened.on("console", lambda message: opened.noise.append(message.text))
     opened.on("pageerror", lambda error: opened.noise.append(error.stack))
     opened.on("request", lambda r: site in r.url or opened.noise.append(r.url))
     yield opened
-    noise = list(opened.noise)
+    noise = [line for line in opened.noise if not (opened.tolerated and opened.tolerated in line)]
     context.close()
     assert noise == []

@@ -1,5 +1,7 @@
 import shutil
 
+from playwright.sync_api import expect
+
 from tests.support import QUESTION, ROOT
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
@@ -38,3 +40,33 @@ def serious_findings(page):
     violations = page.evaluate("axe.run()")["violations"]
     serious = [v for v in violations if v["impact"] in ("serious", "critical")]
     return [(v["id"], [node["html"][:150] for node in v["nodes"]]) for v in serious]
+
+
+def question_box(page):
+    return page.get_by_label("Question", exact=True)
+
+
+def chips(page):
+    return page.locator(".composer .attachment")
+
+
+def set_mode(page, mode):
+    page.get_by_role("group", name="Mode").get_by_role("button", name=mode).click()
+
+
+def shown_run(page, user, question=QUESTION):
+    """The record of the run that the page has gone to, once it has ended."""
+    expect(page.locator("h1.asked")).to_have_text(question)
+    page.get_by_text("Filed under").wait_for()
+    return user.record(page.url.rpartition("/")[2])
+
+
+def exported(page, kind):
+    with page.expect_download() as download:
+        page.get_by_role("group", name="Export").get_by_text(kind).click()
+    return download.value.path().read_bytes()
+
+
+def allow_failed_requests(page):
+    """The browser logs each request that fails, which would fail the test."""
+    page.tolerated = "Failed to load resource"

@@ -1,12 +1,15 @@
 /** The question box, with the provider toggles, the estimate and the folded options. */
 import { html, nothing } from "lit-html";
+import { UNREACHABLE } from "../lib/api.js";
 import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
 import { capitalised, counted, dollars } from "../lib/format.js";
 import { problemNotice, redraw } from "../lib/view.js";
-import { attach, composer, draft, edit, setMode } from "./draft.js";
+import { chips, followsChip, setAsideNotices, useUsualLineUp } from "./chips.js";
+import { allDocuments, composer, draft, edit, option, setMode, setOptions } from "./draft.js";
 import { MODES } from "./modes.js";
 import { optionsView } from "./options.js";
 import { promptForm, promptMenu } from "./prompts.js";
+import { attach } from "./sending.js";
 
 /** @import { Toggle } from "../types.js" */
 
@@ -15,77 +18,88 @@ const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘↵" : "Ctrl 
 /** @param {{ask: () => void, showSeats: () => void}} actions */
 export function composerView({ ask, showSeats }) {
   const { preview } = composer;
-  const estimate = preview?.record.estimate;
+  const estimate = composer.refusal ? null : preview?.record.estimate;
   // The first has the welcome screen, and the second passes before the next question is typed.
   const standing = ["no_seat", "busy"].includes(preview?.problem?.code ?? "")
     ? null
     : preview?.problem;
-  const problem = composer.problem ?? standing;
+  const problem = composer.problem ?? composer.refusal ?? standing;
   const price = estimate?.research_usd
     ? html` <span class="muted">+${dollars(estimate.research_usd)}</span>`
     : nothing;
   const labels = Object.fromEntries(Object.keys(MODES).map((mode) => [mode, capitalised(mode)]));
   const choose = (/** @type {string} */ mode) => {
-    setMode(mode);
+    if (mode !== draft.mode) setMode(mode);
     showSeats();
   };
   const voting = draft.mode === "vote";
   return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${dropped} @dragover=${allowDrop}>
     <div class="row apart">${segments("Mode", labels, draft.mode, choose)}${promptMenu()}</div>
     ${promptForm()}
-    ${draft.follows ? chip(`Following up: ${draft.follows.question.slice(0, 120)}`, () => edit({ follows: null })) : nothing}
+    ${followsChip()}
     <textarea id="question" rows="1" dir="auto" aria-label="Question" .value=${draft.question}
       placeholder=${draft.follows ? "Ask a follow-up…" : MODES[draft.mode].placeholder}
       @input=${(/** @type {Event} */ event) => edit({ question: inputOf(event).value })} @paste=${dropped}></textarea>
-    ${attachments()}
+    ${chips()}
+    ${setAsideNotices()}
     <div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>
     <div class="row controls">
       ${fileButton("Attach a file", ".txt,.md,.markdown,.pdf,.docx,text/*", attach, { multiple: true, quiet: true })}
-      ${checkbox(html`Research${price}`, draft.research, (research) => edit({ research }), { title: "Seats that can search the web do so" })}
-      ${voting ? checkbox("Thrift", draft.thrift, (thrift) => edit({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
-      ${draft.mode === "desk" ? checkbox("Online checks", draft.online_checks, (online_checks) => edit({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
+      ${checkbox(html`Research${price}`, Boolean(option("research")), (research) => setOptions({ research }), { title: "Seats that can search the web do so" })}
+      ${voting ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
+      ${draft.mode === "desk" ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
       <button type="button" class="quiet" aria-expanded=${composer.showsOptions} @click=${foldOptions}>Options ${composer.showsOptions ? "▴" : "▾"}</button>
       <div class="row unbroken send">
-        <span class="estimate muted small">${composer.busy || (estimate?.calls ? estimate.sentence : "")}${voting && draft.rounds > 1 ? ` · up to ${draft.rounds} rounds` : ""}</span>
+        <span class="estimate muted small">${composer.busy || (estimate?.calls ? terms(estimate.sentence) : "")}</span>
         <button class="primary" aria-keyshortcuts="Control+Enter Meta+Enter">Ask <kbd aria-hidden="true">${SHORTCUT}</kbd></button>
       </div>
     </div>
     ${composer.showsOptions ? optionsView(showSeats) : nothing}
-    ${problemNotice(problem, remedy(problem?.code))}
+    ${problemNotice(problem, problem === composer.refusal ? waysOut() : remedy(problem?.code))}
   </form>`;
 }
 
 /** @param {Toggle} provider @param {() => void} showSeats */
-function toggle({ provider, label, rank, weight, ready }, showSeats) {
+function toggle({ provider, label, rank, weight, ready, absence }, showSeats) {
   const on = ready && !draft.off.includes(provider);
   const flip = () => {
     edit({ off: on ? [...draft.off, provider] : draft.off.filter((name) => name !== provider) });
     showSeats();
   };
   return html`<button type="button" class="toggle" aria-pressed=${on} ?disabled=${!ready} @click=${flip}
-    title=${ready ? nothing : "Not seated. Add a key in Settings."}>
+    title=${absence ?? nothing}>
     <span class="name">${label}</span>${draft.mode === "vote" ? html`<span class="rank muted"><span class="title">${rank} </span>×${weight}</span>` : nothing}
   </button>`;
 }
 
-function attachments() {
-  const { documents, leftOut } = draft;
-  if (!documents.length && !leftOut.length) return nothing;
-  return html`<div class="row">
-    ${documents.map((attached) =>
-      chip(`${attached.name} · ${counted(attached.text.length, "character")}`, () =>
-        edit({ documents: documents.filter((other) => other !== attached) }),
-      ),
-    )}
-    ${leftOut.length ? chip(`${counted(leftOut.length, "seat")} left out`, () => edit({ leftOut: [] })) : nothing}
-  </div>`;
+/** The estimate, and the settings behind it that the folded options would hide. @param {string} estimate */
+function terms(estimate) {
+  const [rounds = 1, budget = 0] = [option("rounds"), option("budget_usd")];
+  const ownBudget = draft.ownPack || draft.options.budget_usd !== undefined;
+  return [
+    estimate,
+    draft.mode === "vote" && rounds > 1 && `up to ${rounds} rounds`,
+    ownBudget && `budget ${dollars(budget)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
-/** @param {string} label @param {() => void} remove */
-function chip(label, remove) {
-  return html`<span class="row unbroken apart attachment">${label}
-    <button type="button" class="quiet icon" aria-label="Remove: ${label}" @click=${remove}>×</button>
-  </span>`;
+/** Whether every setting can be used. One still being typed is taken, and a wrong one is pointed out. */
+export function isValid() {
+  /** @type {HTMLElement | null} */ (document.querySelector(".options :focus"))?.blur();
+  return /** @type {HTMLFormElement} */ (document.querySelector(".composer")).reportValidity();
+}
+
+/** The draft may name a pack, a member or a run that has since been deleted. */
+function waysOut() {
+  if (composer.refusal?.code === UNREACHABLE) return nothing;
+  return html`${draft.council || draft.seats || draft.chair ? html`<button type="button" @click=${useUsualLineUp}>Use the usual line-up</button>` : nothing}
+    ${draft.follows ? html`<button type="button" @click=${askAfresh}>Make it a new question</button>` : nothing}`;
+}
+
+function askAfresh() {
+  edit({ documents: allDocuments(), follows: null });
 }
 
 /** @param {string | null | undefined} code */
@@ -93,8 +107,8 @@ function remedy(code) {
   const cost = composer.preview?.record.estimate?.cost_usd ?? 0;
   const raised = Math.ceil(cost * 150) / 100;
   if (code === "budget") {
-    return html`<button type="button" @click=${() => edit({ budget_usd: raised })}>Raise the budget to ${dollars(raised)}</button>
-      ${draft.mode === "vote" || draft.fit_budget ? nothing : html`<button type="button" @click=${() => edit({ fit_budget: true })}>Pick cheaper models</button>`}`;
+    return html`<button type="button" @click=${() => setOptions({ budget_usd: raised })}>Raise the budget to ${dollars(raised)}</button>
+      ${draft.mode === "vote" || draft.options.fit_budget ? nothing : html`<button type="button" @click=${() => setOptions({ fit_budget: true })}>Pick cheaper models</button>`}`;
   }
   const cramped = composer.preview?.too_small ?? [];
   if (code !== "too_long" || cramped.length === composer.preview?.record.seats.length)
@@ -103,6 +117,7 @@ function remedy(code) {
 }
 
 function foldOptions() {
+  if (!isValid()) return;
   composer.showsOptions = !composer.showsOptions;
   redraw();
 }

@@ -1,59 +1,57 @@
 /** The question being written, its settings, and the server's preview of who would answer it. */
-import { ApiError, api, asForm } from "../lib/api.js";
-import { attempt, redraw } from "../lib/view.js";
+import { ApiError, api, asProblem } from "../lib/api.js";
+import { redraw } from "../lib/view.js";
 
-/** @import { Document, Preview, Seat } from "../types.js" */
+/** @import { Document, Preview, RunRecord, Seat, View } from "../types.js" */
+/** @typedef {Partial<RunRecord["council"]> & {fit_budget?: boolean}} Options */
+/** @typedef {{id: string, question: string, documents: Document[], chat: boolean}} Followed */
+/** @typedef {{question: string, documents: Document[], follows: Followed | null}} Written */
 
 const PREVIEW_EVERY_CHARACTERS = 400;
-
 /** Kept across visits. Research is not: it sends the question to a search engine. */
-const REMEMBERED = {
-  /** @type {string[]} */
-  off: [],
-  thrift: false,
-  rounds: 1,
-  budget_usd: 2,
-};
-/** The line-up and its settings, which this tab keeps from one question to the next. */
+const REMEMBERED = ["off", "thrift", "rounds"];
+/** Who sits, which this tab keeps from one question to the next. */
 const LINE_UP = {
-  mode: "vote",
   council: "",
+  /** The council is one of the user's packs, which brings settings of its own. */
+  ownPack: false,
   /** Null takes the council's own. @type {Partial<Seat>[] | null} */
   seats: null,
   /** @type {string | null} */
   chair: null,
-  pace: "steady",
-  style: "diff",
-  gate: "most",
-  judge: "synthesis",
-  research: false,
-  online_checks: false,
-  fit_budget: false,
-  /** @type {number | null} */
-  max_tokens: null,
-  /** @type {number | null} */
-  temperature: null,
 };
-/** Kept across reloads of this tab. */
 const UNSENT = {
   question: "",
   /** @type {Document[]} */
   documents: [],
-  /** @type {{id: string, question: string} | null} */
+  /** @type {Followed | null} */
   follows: null,
   /** Seats left out of this question alone. @type {string[]} */
   leftOut: [],
 };
-
-/** @type {typeof REMEMBERED & typeof LINE_UP & typeof UNSENT} */
-export const draft = {
-  ...structuredClone({ ...REMEMBERED, ...LINE_UP, ...UNSENT }),
-  ...remembered(),
-  ...JSON.parse(sessionStorage.getItem("unsent") ?? "{}"),
+const START = {
+  mode: "vote",
+  /** @type {string[]} */
+  off: [],
+  /** Only those that the user changed. The server knows the rest. @type {Options} */
+  options: {},
+  /** Every model that Settings has seated since the seats were last edited. @type {string[]} */
+  court: [],
+  /** What was in the box when something else was put there. @type {Written[]} */
+  setAside: [],
+  ...LINE_UP,
+  ...UNSENT,
 };
+
+/** @type {typeof START} */
+export const draft = { ...START, ...JSON.parse(sessionStorage.getItem("draft") ?? "{}") };
 export const composer = {
   /** @type {Preview | null} */
   preview: null,
+  /** Why there is no preview of the draft as it stands. @type {ApiError | null} */
+  refusal: null,
+  /** The edited line-up's models that Settings no longer seats. @type {string[]} */
+  unseated: [],
   /** @type {ApiError | null} */
   problem: null,
   busy: "",
@@ -61,103 +59,168 @@ export const composer = {
 };
 let previewing = Promise.resolve();
 let previewedLength = 0;
+/** The last question that was put in the box rather than typed. */
+let given = "";
+
+const { off = [], ...habits } = remembered();
+draft.off = off;
+if (!draft.ownPack) draft.options = { ...draft.options, ...habits };
 
 /** @param {Partial<typeof draft>} changes */
 export function edit(changes) {
   const addressed = addressee();
+  if ("seats" in changes) {
+    draft.court = [];
+    composer.unseated = [];
+  }
   Object.assign(draft, changes);
-  const pick = (/** @type {object} */ model) =>
-    JSON.stringify(Object.fromEntries(Object.entries(draft).filter(([name]) => name in model)));
+  if (changes.off) remember({ off: changes.off });
+  composer.problem = null;
+  keep();
   const onlyTyped = Object.keys(changes).join() === "question" && addressed === addressee();
   if (!onlyTyped || Math.abs(draft.question.length - previewedLength) > PREVIEW_EVERY_CHARACTERS)
     refresh();
   redraw();
-  // A pack's budget and rounds last only as long as the pack is chosen.
-  localStorage.setItem(
-    "choices",
-    draft.council ? JSON.stringify({ ...remembered(), off: draft.off }) : pick(REMEMBERED),
-  );
-  try {
-    sessionStorage.setItem("unsent", pick(draft.council ? draft : { ...LINE_UP, ...UNSENT }));
-  } catch {
-    composer.problem = new ApiError("This is too large to keep if the page is reloaded.");
-  }
 }
 
-/** @param {string} mode @param {Partial<typeof draft>} changes */
+/** An option as it would be used: the user's, or else the server's.
+ * @template {keyof RunRecord["council"]} Name @param {Name} name */
+export function option(name) {
+  return draft.options[name] ?? composer.preview?.record.council[name];
+}
+
+/** @param {Options} changes one that is undefined goes back to the server's */
+export function setOptions(changes) {
+  if (!draft.ownPack) remember(changes);
+  edit({ options: { ...draft.options, ...changes } });
+}
+
+/** Seats a mode's usual line-up, or the one in `changes`. A pack's settings come and go with it.
+ * @param {string} mode @param {Partial<typeof draft>} changes */
 export function setMode(mode, changes = {}) {
-  const usual = draft.council ? { ...LINE_UP, ...remembered() } : {};
-  edit({ ...usual, mode, council: "", seats: null, chair: null, ...changes });
+  const { off: _, ...usual } = remembered();
+  const options = changes.ownPack ? {} : draft.ownPack ? usual : draft.options;
+  // A follow-up goes to the models that it follows, so a chat would leave one seat to vote.
+  const follows = draft.follows?.chat ? null : draft.follows;
+  edit({ ...LINE_UP, mode, options, follows, ...changes });
 }
 
-/** @returns {typeof REMEMBERED} */
-function remembered() {
-  return { ...structuredClone(REMEMBERED), ...JSON.parse(localStorage.getItem("choices") ?? "{}") };
+/** Empties the box once its question is asked. @param {Followed | null} follows */
+export function clear(follows) {
+  edit({ ...UNSENT, follows, options: { ...draft.options, budget_usd: undefined } });
 }
 
-function addressee() {
-  return draft.mode === "desk" && draft.question.startsWith("@") ? draft.question.slice(0, 80) : "";
+/** Puts another question in the box, and sets aside whatever the user had there.
+ * @param {Partial<Written>} written */
+export function replaceQuestion(written) {
+  const { question, documents, follows, setAside } = draft;
+  const losesText = question.trim() && ![given, written.question].includes(question);
+  const losesDocuments =
+    written.documents && documents.some((each) => !holds(written.documents ?? [], each));
+  const lost = losesText || losesDocuments ? [{ question, documents, follows }] : [];
+  given = written.question ?? "";
+  edit({ ...written, setAside: [...setAside, ...lost] });
+  document.getElementById("question")?.focus();
+}
+
+/** @param {Written} written one that was set aside */
+export function bringBack(written) {
+  draft.setAside = draft.setAside.filter((other) => other !== written);
+  replaceQuestion(written);
+  given = "";
+}
+
+/** @param {Document[]} documents @param {Document} wanted */
+function holds(documents, wanted) {
+  return documents.some(({ name, text }) => name === wanted.name && text === wanted.text);
+}
+
+/** What a follow-up to a run carries.
+ * @param {Pick<RunRecord, "id" | "question" | "documents" | "mode" | "seats">} record @returns {Followed} */
+export function followed({ id, question, documents, mode, seats }) {
+  const chat = mode === "parallel" && seats.length === 1;
+  return { id, question: question.slice(0, 200), documents, chat };
+}
+
+/** Every document that would be sent: those that a follow-up carries, and then the new ones. */
+export function allDocuments() {
+  const carried = draft.follows?.documents ?? [];
+  return [...carried, ...draft.documents.filter((each) => !holds(carried, each))];
+}
+
+/** The edited line-up, less the models that have since been removed in Settings. */
+export function editedSeats() {
+  return draft.seats?.filter(({ model }) => !composer.unseated.includes(model ?? ""));
+}
+
+/** The draft as a request. */
+export function body() {
+  return {
+    ...draft.options,
+    ...(draft.mode !== "desk" && { online_checks: false }),
+    ...(draft.mode === "vote" && { fit_budget: false }),
+    mode: draft.mode,
+    council: draft.council || null,
+    seats: editedSeats(),
+    chair: draft.chair,
+    without: [...draft.off, ...draft.leftOut],
+    question: draft.question,
+    documents: allDocuments(),
+    ...(draft.follows && { follows: draft.follows.id }),
+  };
 }
 
 /** Previews are fetched one after another, so that the last to arrive is the newest. */
 export function refresh() {
   previewedLength = draft.question.length;
-  previewing = previewing.then(() =>
-    attempt(composer, async () => {
+  previewing = previewing.then(async () => {
+    try {
+      if (draft.seats) await noteUnseated();
       composer.preview = await api("POST", "estimate", body());
-    }),
-  );
+      composer.refusal = null;
+    } catch (error) {
+      composer.refusal = asProblem(error);
+    }
+    redraw();
+  });
   return previewing;
 }
 
-/** @param {File[]} files */
-export async function attach(files) {
-  composer.busy = "Reading the document…";
-  const failures = [];
-  for (const file of files) {
-    await attempt(composer, async () => {
-      const added = await api("POST", "documents", asForm(file));
-      edit({ documents: [...draft.documents, added] });
-    });
-    if (composer.problem) failures.push(composer.problem.message);
-    await previewing;
+/** Waits for the previews that are on their way. */
+export function previewed() {
+  return previewing;
+}
+
+async function noteUnseated() {
+  /** @type {View} */
+  const settings = await api("GET", "settings");
+  const court = new Set(settings.seats.map(({ model }) => model));
+  const edited = new Set(draft.seats?.map(({ model }) => model));
+  draft.court = [...court.union(new Set(draft.court))];
+  composer.unseated = draft.court.filter((model) => edited.has(model) && !court.has(model));
+  keep();
+  if (editedSeats()?.length === 0) throw new ApiError("No seat of this line-up is left to ask.");
+}
+
+function keep() {
+  try {
+    sessionStorage.setItem("draft", JSON.stringify(draft));
+  } catch {
+    composer.problem = new ApiError("This is too large to keep if the page is reloaded.");
   }
-  composer.busy = "";
-  if (failures.length) composer.problem = new ApiError(failures.join(" "));
-  redraw();
 }
 
-/** Starts a run with exactly the seats that the preview shows. @returns {Promise<string | undefined>} its id */
-export async function submit() {
-  if (composer.busy) return undefined;
-  composer.busy = "Asking…";
-  await previewing;
-  let id;
-  await attempt(composer, async () => {
-    if (!draft.question.trim()) throw new ApiError("Type a question or a claim first.");
-    const shown = composer.preview?.problem ? undefined : composer.preview?.record.council;
-    const seats = shown?.seats.map(({ id: _, searches: __, ...seat }) => seat);
-    ({ id } = await api("POST", "runs", {
-      ...body(),
-      ...(shown && { seats, chair: shown.chair?.model }),
-    }));
-    const chatting = draft.mode === "parallel" && composer.preview?.record.seats.length === 1;
-    const follows = chatting && id ? { id, question: draft.question.slice(0, 200) } : null;
-    edit({ ...structuredClone(UNSENT), follows });
-  });
-  composer.busy = "";
-  redraw();
-  return id;
+/** @returns {{off?: string[], thrift?: boolean, rounds?: number}} */
+function remembered() {
+  const stored = Object.entries(JSON.parse(localStorage.getItem("choices") ?? "{}"));
+  return Object.fromEntries(stored.filter(([name]) => REMEMBERED.includes(name)));
 }
 
-function body() {
-  const { off, leftOut, follows, council, ...fields } = draft;
-  return {
-    ...fields,
-    council: council || null,
-    online_checks: draft.mode === "desk" && draft.online_checks,
-    fit_budget: draft.mode !== "vote" && draft.fit_budget,
-    without: [...off, ...leftOut],
-    follows: follows?.id,
-  };
+/** Writes only what changed, as another tab may have changed the rest. @param {object} changes */
+function remember(changes) {
+  localStorage.setItem("choices", JSON.stringify({ ...remembered(), ...changes }, REMEMBERED));
+}
+
+function addressee() {
+  return draft.mode === "desk" && draft.question.startsWith("@") ? draft.question.slice(0, 80) : "";
 }

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { catalogue, loadCatalogue, modelMenu } from "../lib/catalogue.js";
 import { inputOf, menu } from "../lib/controls.js";
 import { attempt, problemNotice, redraw } from "../lib/view.js";
-import { composer, draft, edit, setMode } from "./draft.js";
+import { composer, draft, edit, editedSeats, previewed, setMode } from "./draft.js";
 import { draftOf } from "./handover.js";
 import { MODES } from "./modes.js";
 
@@ -31,31 +31,57 @@ export function lineUpView(showSeats) {
   };
   return html`<div class="row bottom">
       ${menu("Line-up", draft.seats ? { "": "Edited", ...choices } : choices, current, choose)}
-      ${chaired ? modelMenu("Chair", draft.chair, (chair) => edit({ chair }), { none: "The first seat's model" }) : nothing}
+      ${chaired ? modelMenu("Chair", chair(), (model) => edit({ chair: model }), { none: "The first seat's model" }) : nothing}
       ${unfolded ? nothing : html`<button type="button" @click=${unfold}>Edit the seats</button>`}
     </div>
     ${unfolded ? html`<ol class="plain stack tight line-up">${seats().map(seatRow)}</ol>` : nothing}
     <div class="row bottom">
       ${unfolded ? html`<button type="button" @click=${() => edit({ seats: [...seats(), { model: catalogue.models[0] }] })}>Add a seat</button>` : nothing}
       <label class="field">Pack name <input maxlength="80" .value=${saving.name} @input=${rename}></label>
-      <button type="button" ?disabled=${!saving.name.trim()} @click=${savePack}>${catalogue.own_packs.includes(saving.name.trim()) ? "Replace that pack" : "Save as a pack"}</button>
+      <button type="button" ?disabled=${!saving.name.trim()} @click=${savePack}>${replaces() ? "Replace that pack" : "Save as a pack"}</button>
       <span class="muted small" role="status">${saving.saved}</span>
     </div>
     ${problemNotice(saving.problem)}`;
 }
 
-/** The edited seats, or else those of the preview. A role that is only its persona's stays a reference.
+function chosenPack() {
+  return catalogue.councils.find(({ name }) => name === draft.council);
+}
+
+function chair() {
+  return draft.chair ?? chosenPack()?.chair;
+}
+
+/** The edited seats, or else those of the preview. A pack that can't sit shows its own, to be mended.
  * @returns {Partial<Seat>[]} */
 function seats() {
-  const planned = composer.preview?.record.council.seats ?? [];
-  return (
-    draft.seats ??
-    planned.map(({ model, persona, member, title, role }) =>
-      role === roleOf({ persona }) || member
-        ? { model, persona, member }
-        : { model, persona, title, role },
-    )
+  const planned = composer.refusal ? null : composer.preview?.record.council.seats;
+  return editedSeats() ?? planned?.map(asChosen) ?? chosenPack()?.seats ?? [];
+}
+
+/** A seat without what the server filled in, so that it still follows its member or persona.
+ * @param {Seat} seat @returns {Partial<Seat>} */
+function asChosen({ model, provider, persona, member, title, role, built_in }) {
+  const packed = chosenPack()?.seats;
+  const named = packed?.some(
+    (each) => each.model && each.member === member && each.persona === persona,
   );
+  const seat = {
+    model,
+    built_in,
+    ...(packed?.some((each) => each.provider === provider) && { provider }),
+  };
+  if (member) {
+    const pinned = named ?? model !== memberNamed(member)?.model;
+    return { ...seat, member, model: pinned ? model : null };
+  }
+  if (draft.ownPack && named === false) seat.model = null;
+  return role === roleOf({ persona }) ? { ...seat, persona } : { ...seat, persona, title, role };
+}
+
+/** @param {string} wanted */
+function memberNamed(wanted) {
+  return catalogue.members.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
 }
 
 /** @param {Partial<Seat>} seat */
@@ -67,8 +93,10 @@ function roleOf({ persona }) {
 function seatRow(seat, index, all) {
   const replace = (/** @type {Partial<Seat>[]} */ ...others) =>
     edit({ seats: all.toSpliced(index, 1, ...others) });
+  const deleted = seat.member && !memberNamed(seat.member);
   const parts = Object.fromEntries([
     ["", "No role"],
+    ...(deleted ? [[`member:${seat.member}`, `${seat.member} (deleted)`]] : []),
     ...catalogue.members.map(({ name }) => [`member:${name}`, `${name} (member)`]),
     ...catalogue.personas.map(({ name, title }) => [`persona:${name}`, title]),
   ]);
@@ -80,7 +108,7 @@ function seatRow(seat, index, all) {
   const recast = (/** @type {string} */ chosen) => {
     const [kind, ...name] = chosen.split(":");
     replace({
-      model: kind === "member" ? null : seat.model,
+      ...(kind !== "member" && { model: seat.model, built_in: seat.built_in }),
       ...(kind && { [kind]: name.join(":") }),
     });
   };
@@ -93,10 +121,14 @@ function seatRow(seat, index, all) {
   const label = `Seat ${index + 1}`;
   return html`<li>
     ${menu(`${label}: role`, parts, part, recast, { unlabelled: true })}
-    ${modelMenu(`${label}: model`, seat.model, (model) => replace({ ...seat, model }), { unlabelled: true, none: seat.member ? "Its own model" : undefined })}
+    ${modelMenu(`${label}: model`, seat.model, (model) => replace({ ...seat, model, built_in: false }), { unlabelled: true, none: seat.member ? "Its own model" : undefined })}
     <input aria-label="${label}: how it argues" placeholder=${seat.member ? "Set in the Office" : "How it should argue"} ?disabled=${Boolean(seat.member)} .value=${seat.role ?? roleOf(seat) ?? ""} @change=${reword}>
     <button type="button" class="quiet icon" aria-label="Remove ${label}" ?disabled=${all.length === 1} @click=${() => replace()}>×</button>
   </li>`;
+}
+
+function replaces() {
+  return catalogue.own_packs.includes(saving.name.trim());
 }
 
 /** @param {Event} event */
@@ -105,17 +137,22 @@ function rename(event) {
   redraw();
 }
 
+/** The preview's weights and budget may be those of Settings, which a pack must not freeze. */
 function savePack() {
   attempt(saving, async () => {
-    const { seats: _, chair, ...settings } = composer.preview?.record.council ?? {};
-    const pack = await api("POST", "packs", {
-      ...settings,
+    await previewed();
+    const base = draft.ownPack ? chosenPack() : undefined;
+    const pack = await api("POST", `packs?new=${!replaces()}`, {
+      ...composer.preview?.record.council,
       name: saving.name,
+      description: base?.description,
       seats: seats(),
-      chair: chair?.model,
+      chair: chair(),
+      weights: base?.weights,
+      budget_usd: draft.options.budget_usd ?? base?.budget_usd,
     });
     await loadCatalogue();
     Object.assign(saving, { name: "", saved: `Saved “${pack.name}”. The Office can export it.` });
-    edit({ council: pack.name, seats: null });
+    setMode(pack.mode, draftOf(pack, true));
   });
 }

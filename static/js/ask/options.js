@@ -1,7 +1,9 @@
 /** The folded settings under the question box. */
 import { html, nothing } from "lit-html";
+import { api } from "../lib/api.js";
 import { checkbox, inputOf, menu } from "../lib/controls.js";
-import { draft, edit } from "./draft.js";
+import { attempt } from "../lib/view.js";
+import { composer, draft, edit, option, setOptions } from "./draft.js";
 import { lineUpView } from "./line-up.js";
 
 const PACE = {
@@ -44,35 +46,48 @@ export function optionsView(showSeats) {
   };
   const menus = Object.entries(MENUS[draft.mode] ?? {}).map(([label, choices]) => {
     const name = /** @type {"rounds" | "pace"} */ (label.toLowerCase());
-    return menu(label, choices, String(draft[name]), (value) =>
-      edit({ [name]: name === "rounds" ? Number(value) : value }),
+    return menu(label, choices, String(option(name)), (value) =>
+      setOptions({ [name]: name === "rounds" ? Number(value) : value }),
     );
   });
   return html`<div class="stack options" @keydown=${keepEnter}>
     <div class="row bottom">
       ${menus}
-      ${number("Budget, in dollars", "budget_usd", { min: 0 })}
-      ${number("Output limit", "max_tokens", { min: 1, step: "1" })}
-      ${number("Temperature", "temperature", { min: 0 })}
+      ${number("Budget for this question, $", "budget_usd", { min: 0 })}
+      ${draft.options.budget_usd === undefined ? nothing : html`<button type="button" @click=${keepBudget}>Make it the default</button>`}
+      ${number("Output limit", "max_tokens", { min: 1, max: 1_000_000, step: "1" })}
+      ${number("Temperature", "temperature", { min: 0, max: 2 })}
       <label class="field grow">Paste a document
         <textarea rows="1" placeholder="Every seat gets all of it" @change=${paste}
           @input=${(/** @type {InputEvent} */ event) => event.inputType === "insertFromPaste" && paste(event)}></textarea>
       </label>
     </div>
-    ${draft.mode === "vote" ? nothing : checkbox("Pick cheaper models to fit the budget", draft.fit_budget, (fit_budget) => edit({ fit_budget }))}
+    ${draft.mode === "vote" ? nothing : checkbox("Pick cheaper models to fit the budget", Boolean(draft.options.fit_budget), (fit_budget) => setOptions({ fit_budget }))}
     ${lineUpView(showSeats)}
   </div>`;
 }
 
-/** @param {string} label @param {"budget_usd" | "max_tokens" | "temperature"} name @param {{min: number, step?: string}} range */
-function number(label, name, { min, step = "any" }) {
+/** An empty box shows the server's value.
+ * @param {string} label @param {"budget_usd" | "max_tokens" | "temperature"} name
+ * @param {{min: number, max?: number, step?: string}} range */
+function number(label, name, { min, max, step = "any" }) {
   const change = (/** @type {Event} */ event) => {
     const input = inputOf(event);
-    if (input.reportValidity()) edit({ [name]: input.value ? Number(input.value) : null });
+    if (input.reportValidity())
+      setOptions({ [name]: input.value ? Number(input.value) : undefined });
   };
   return html`<label class="field">${label}
-    <input type="number" min=${min} step=${step} placeholder="Default" ?required=${name === "budget_usd"} .value=${String(draft[name] ?? "")} @change=${change}>
+    <input type="number" min=${min} max=${max ?? nothing} step=${step} placeholder=${option(name) ?? "Default"}
+      .value=${String(draft.options[name] ?? "")} @change=${change}>
   </label>`;
+}
+
+function keepBudget() {
+  attempt(composer, async () => {
+    await api("PATCH", "settings", { budget_usd: draft.options.budget_usd });
+    // A pack's own budget would take its place.
+    if (!draft.ownPack) setOptions({ budget_usd: undefined });
+  });
 }
 
 /** Enter in a setting confirms it, and does not start a paid run. @param {KeyboardEvent} event */

@@ -5,13 +5,16 @@ import { mount, problemNotice } from "../lib/view.js";
 import { deliberationView } from "../run/deliberation.js";
 import { exportsView } from "../run/exports.js";
 import { runHeading } from "../run/heading.js";
+import { loadMarks } from "../run/marks.js";
 import { runPanels } from "../run/panels.js";
 import { close, open, run, select, shownRecord, shownRound } from "../run/state.js";
 import { tail } from "../run/tail.js";
 import { Tree } from "../tree/draw.js";
 import { pictureOf } from "../tree/picture.js";
-import { composerView } from "./composer.js";
-import { composer, draft, refresh, submit } from "./draft.js";
+import { composerView, isValid } from "./composer.js";
+import { composer, draft, refresh, setMode } from "./draft.js";
+import { takeHandover } from "./handover.js";
+import { submit } from "./sending.js";
 import { loadWelcome, welcomeView } from "./welcome.js";
 
 const tree = new Tree(select);
@@ -31,7 +34,7 @@ function route() {
 }
 
 async function ask() {
-  const id = await submit();
+  const id = isValid() && (await submit());
   if (!id) return;
   composer.showsOptions = false;
   go(`/runs/${id}`);
@@ -44,7 +47,7 @@ function view() {
   document.title = record
     ? `${record.headline}: ${record.question.slice(0, 60)} · Consensus`
     : "Consensus";
-  const idleHeading = html`<header><h1 class="eyebrow">${isUnready() ? "The court, once it has keys" : "Who will sit"}</h1></header>`;
+  const idleHeading = html`<header><h1 class="eyebrow">${isUnready() ? "The court, once it can sit" : "Who will sit"}</h1></header>`;
   const panels = record
     ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
@@ -61,13 +64,22 @@ function view() {
     <p class="unseen" role="status">${record && (record.verdict || record.status !== "running") ? record.headline : ""}</p>`;
 }
 
+/** @param {import("../types.js").Voice} voice */
+function absence({ provider }) {
+  return composer.preview?.toggles.find((each) => each.provider === provider)?.absence ?? "";
+}
+
 function drawTree() {
   const record = shownRecord();
   const planned = composer.preview?.record;
   if (record) tree.draw(pictureOf(record, shownRound(record), { saying: tail }), run.seat);
   else if (planned && !run.id)
     tree.draw(
-      pictureOf(planned, planned.rounds[0], { idle: isUnready() ? "absent" : "idle" }),
+      pictureOf(
+        planned,
+        planned.rounds[0],
+        isUnready() ? { idle: "absent", saying: absence } : { idle: "idle" },
+      ),
       null,
     );
 }
@@ -80,11 +92,18 @@ document.addEventListener("keydown", (event) => {
   ask();
 });
 window.addEventListener("popstate", route);
-window.addEventListener("focus", () => !composer.problem && !composer.busy && refresh());
+// Another tab may have changed the settings or the library.
+window.addEventListener("focus", () => {
+  refresh();
+  loadCatalogue();
+  if (run.hindsight) loadMarks();
+});
 
 mount(view, drawTree);
 route();
-refresh();
+const handover = takeHandover();
+if (handover) setMode(handover.mode, handover);
+else refresh();
 loadWelcome();
 loadCatalogue();
 if (!run.id || draft.question) document.getElementById("question")?.focus();

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
 import { inputOf, menu } from "../lib/controls.js";
 import { attempt, redraw } from "../lib/view.js";
-import { composer, edit } from "./draft.js";
+import { composer, replaceQuestion } from "./draft.js";
 
 /** @type {import("../types.js").SavedPrompt | undefined} */
 let chosen;
@@ -47,8 +47,9 @@ function choose(name) {
 
 function fill() {
   attempt(composer, async () => {
-    edit(await api("POST", `prompts/${encodeURIComponent(chosen?.name ?? "")}/fill`, { values }));
+    replaceQuestion(
+      await api("POST", `prompts/${encodeURIComponent(chosen?.name ?? "")}/fill`, { values }),
+    );
     chosen = undefined;
-    document.getElementById("question")?.focus();
   });
 }

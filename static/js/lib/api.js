@@ -1,6 +1,7 @@
 /** @import { Frame } from "../types.js" */
 
 export const SIGNED_OUT = "signed_out";
+export const UNREACHABLE = "unreachable";
 
 export class ApiError extends Error {
   /** @param {string} message @param {string} [code] */
@@ -15,16 +16,20 @@ export class ApiError extends Error {
  * @param {string} method
  * @param {string} path
  * @param {object} [body] JSON, or a form or file to send as it is
+ * @param {Record<string, string>} [headers]
  * @returns {Promise<any>}
  */
-export async function api(method, path, body) {
+export async function api(method, path, body, headers = {}) {
   const raw = body instanceof FormData || body instanceof Blob;
   const response = await fetch(`/api/${path}`, {
     method,
     body: raw ? body : JSON.stringify(body),
-    headers: raw || !body ? {} : { "Content-Type": "application/json" },
+    headers: raw || !body ? headers : { ...headers, "Content-Type": "application/json" },
   }).catch(() => {
-    throw new ApiError("Consensus is not answering. Check that its server is still running.");
+    throw new ApiError(
+      "Consensus is not answering. Check that its server is still running.",
+      UNREACHABLE,
+    );
   });
   const data = await response.json().catch(() => null);
   if (response.ok) return data;
@@ -34,6 +39,21 @@ export async function api(method, path, body) {
     data?.error?.message ?? `The server answered ${response.status}.`,
     data?.error?.code,
   );
+}
+
+/** The paid request that has not been seen to succeed, if there is one. */
+let unconfirmed = { request: "", key: "" };
+
+/** Posts a request that costs money. Sent again after its answer was lost, it has the same key,
+ * and so is not paid for twice. @param {string} path @param {object} body */
+export async function pay(path, body) {
+  const request = JSON.stringify([path, body]);
+  // randomUUID is missing from pages served over plain HTTP.
+  if (request !== unconfirmed.request)
+    unconfirmed = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  const answer = await api("POST", path, body, { "Idempotency-Key": unconfirmed.key });
+  unconfirmed = { request: "", key: "" };
+  return answer;
 }
 
 /** @param {File} file */

@@ -77,6 +77,12 @@ export function segments(label, choices, value, change) {
 }
 
 let doomed = "";
+
+/** Whether its Delete has been pressed once. @param {string} key */
+export function isDoomed(key) {
+  return doomed === key;
+}
+
 /** A Delete button that asks once more. @param {string} name @param {() => unknown} remove */
 export function deletion(name, remove, key = name) {
   const doom = (/** @type {string} */ next) => {
@@ -87,7 +93,7 @@ export function deletion(name, remove, key = name) {
     doom("");
     remove();
   };
-  return doomed === key
+  return isDoomed(key)
     ? html`<button type="button" @click=${confirm}>Delete for good</button><button type="button" class="quiet" @click=${() => doom("")}>Keep</button>`
     : html`<button type="button" class="quiet" aria-label="Delete: ${name}" @click=${() => doom(key)}>Delete</button>`;
 }

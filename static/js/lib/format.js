@@ -27,6 +27,16 @@ export function shortName(id) {
   return id.slice(id.indexOf(":") + 1).replace(/^.*\//, "");
 }
 
+/** The start of a text, with a mark where it was cut. @param {string} text @param {number} most */
+export function shortened(text, most) {
+  return text.length > most
+    ? `${text
+        .slice(0, most)
+        .replace(/\p{Surrogate}$/u, "")
+        .trimEnd()}…`
+    : text;
+}
+
 /** @param {number} share */
 export function percent(share) {
   return `${Math.round(share * 100)}%`;

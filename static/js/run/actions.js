@@ -1,13 +1,13 @@
 /** What can be done with a run that has ended: question it, continue it, recount it. */
 import { html, nothing } from "lit-html";
-import { draft, edit, setMode } from "../ask/draft.js";
+import { draft, followed, replaceQuestion, setMode } from "../ask/draft.js";
 import { api } from "../lib/api.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
 import { dollars } from "../lib/format.js";
 import { sign } from "../lib/signs.js";
 import { attempt, problemNotice, redraw, withCode } from "../lib/view.js";
 import { seatButton } from "./seat.js";
-import { act, reweigh, run } from "./state.js";
+import { act, keep, run } from "./state.js";
 
 /** @import { RunRecord } from "../types.js" */
 
@@ -69,10 +69,6 @@ export function nextSteps(record) {
     html`<p class="notice info"><span>${withCode(words)}</span><button type="button" @click=${accept}>${label}</button></p>`;
   const research = () => act("again", { research: true, without: draft.off });
   const council = () => act("again", { mode: "council", without: draft.off });
-  const followUp = () => {
-    setMode(record.mode, { follows: { id: record.id, question: record.question.slice(0, 200) } });
-    document.getElementById("question")?.focus();
-  };
   const kept = record.calls.some(({ status }) => status === "done")
     ? "Finished calls are not paid for again."
     : "";
@@ -86,29 +82,31 @@ export function nextSteps(record) {
       ${offers.has("argue") ? html`<button type="button" title="Each seat reads the others' reasons, and votes again." @click=${() => act("argue")}>Let them argue${price(whole && whole / record.council.rounds)}</button>` : nothing}
       ${offers.has("wording") && !record.wording ? html`<button type="button" title="Put the opposite question to the same seats" @click=${() => act("wording", { draft: true })}>Check the wording</button>` : nothing}
       ${offers.has("ground") && !record.grounding.length ? html`<button type="button" title="Checks the seats' summaries by calculator, and then offers sources" @click=${() => act("ground")}>Check the facts</button>` : nothing}
-      ${record.veiled || record.seats.every(({ error, vote }) => error && !vote) ? nothing : html`<button type="button" @click=${followUp}>Follow up</button>`}
+      ${record.veiled || record.seats.every(({ error, vote }) => error && !vote) ? nothing : html`<button type="button" @click=${() => followUp(record)}>Follow up</button>`}
     </div>`;
+}
+
+/** The record on screen comes without its documents' text. @param {RunRecord} record @returns {Promise<RunRecord>} */
+function inFull({ id }) {
+  return api("GET", `runs/${id}`);
+}
+
+/** @param {RunRecord} record */
+function followUp(record) {
+  return attempt(run, async () => {
+    setMode(record.mode, { follows: followed(await inFull(record)) });
+    document.getElementById("question")?.focus();
+  });
 }
 
 /** Puts a run's question back in the box. @param {RunRecord} record */
 export function reuse(record) {
   return attempt(run, async () => {
-    const { question, documents, thread } = /** @type {RunRecord} */ (
-      await api("GET", `runs/${record.id}`)
-    );
+    const { question, documents, thread } = await inFull(record);
     const earlier = thread.at(-1);
-    edit({
-      ...(record.mode !== draft.mode && {
-        mode: record.mode,
-        council: "",
-        seats: null,
-        chair: null,
-      }),
-      question,
-      documents,
-      follows: earlier ? { id: earlier.id, question: earlier.question } : null,
-    });
-    document.getElementById("question")?.focus();
+    const follows = earlier ? followed({ ...record, ...earlier, documents: [] }) : null;
+    replaceQuestion({ question, documents, follows });
+    if (record.mode !== draft.mode) setMode(record.mode, { follows });
   });
 }
 
@@ -120,7 +118,8 @@ export function wordingCard({ wording, status }) {
   return html`<form class="card stack" @submit=${onSubmit(({ opposite }) => act("wording", { opposite }))}>
     <h3>Wording check</h3>
     <label class="field">The opposite. Edit it if it is not neutral.
-      <textarea name="opposite" rows="2" dir="auto" required ?disabled=${busy} .value=${wording.opposite ?? ""}
+      <textarea name="opposite" rows="2" dir="auto" required ?disabled=${busy} .value=${run.opposite ?? wording.opposite ?? ""}
+        @input=${(/** @type {Event} */ event) => keep({ opposite: inputOf(event).value })}
         placeholder=${busy ? "A model is writing it…" : "Write the opposite question"}></textarea>
     </label>
     ${problemNotice(wording.error)}
@@ -128,23 +127,4 @@ export function wordingCard({ wording, status }) {
     ${flagged.map((seat) => html`<p class="small">${sign(seat.error ? "failed" : "SPLIT")} ${seatButton(seat.id)} <span class="muted">${seat.error?.message ?? `voted ${seat.vote} both ways`}</span></p>`)}
     <div><button ?disabled=${busy}>Put it to the same seats</button></div>
   </form>`;
-}
-
-/** @param {RunRecord} record */
-export function weightSliders({ providers }) {
-  const stored = run.record?.council.weights ?? {};
-  const weights = run.weights ?? stored;
-  const most = Math.max(5, ...Object.values(stored));
-  if (providers.length < 2) return nothing;
-  return html`<details><summary class="small">Try other weights</summary>
-    <div class="sliders">
-      ${providers.map(
-        ({ provider, label }, index) => html`<label for="weight-${index}">${label}</label>
-          <input id="weight-${index}" type="range" min="0" max=${most} step="0.5" .value=${String(weights[provider])}
-            @input=${(/** @type {Event} */ event) => reweigh({ ...weights, [provider]: Number(inputOf(event).value) })}>
-          <span aria-hidden="true">${weights[provider]}</span>`,
-      )}
-    </div>
-    <p class="row apart muted small">The stored run stays as it is. <button type="button" ?disabled=${!run.weights} @click=${() => reweigh(null)}>Reset</button></p>
-  </details>`;
 }

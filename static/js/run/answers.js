@@ -61,7 +61,8 @@ function card(record, seat) {
     seat.title && shortName(seat.model),
     seat.stage === "revise" && "revised",
     call?.started_at && call.finished_at && duration(call.finished_at - call.started_at),
-    seat.cost_usd && dollars(seat.cost_usd),
+    seat.cost_usd && `${seat.cost_estimated ? "about " : ""}${dollars(seat.cost_usd)}`,
+    record.unpriced.includes(seat.id) && "outside the budget",
   ];
   const sure = seat.confidence !== null && `${percent(seat.confidence)} sure`;
   const cited = run.cited?.seat === seat.id ? run.cited.passage : "";
@@ -73,6 +74,7 @@ function card(record, seat) {
       <p class="muted small"><span class="tag">${chosen ? "Chosen" : seat.standing}</span> ${[...(record.veiled ? [] : facts), sure].filter(Boolean).join(" · ")}</p>
     </div>
     ${notice(seat.error?.message, "bad")}
+    ${seat.notes.length ? html`<p class="muted small">${seat.notes.join(" ")}</p>` : nothing}
     ${seat.late ? html`<p class="notice">It came too late to be ranked or weighed.</p>` : nothing}
     ${cited ? html`<p class="notice info" dir="auto">“${cited}”</p>` : nothing}
     ${misquotes(seat)}

@@ -4,14 +4,15 @@ import { download } from "../lib/controls.js";
 import { attempt } from "../lib/view.js";
 import { asPng, asSvg } from "../tree/image.js";
 import { reuse } from "./actions.js";
-import { open, run } from "./state.js";
+import { open, run, shownRound } from "./state.js";
+import { whoseWeights } from "./weights.js";
 
 /** @import { RunRecord } from "../types.js" */
 
 /** @param {RunRecord} record @param {SVGSVGElement} tree */
 export function exportsView(record, tree) {
   const name = `consensus-${record.id}`;
-  const svg = () => asSvg(tree, record.question);
+  const svg = () => asSvg(tree, record.question, caption(record));
   const png = () => attempt(run, async () => download(await asPng(svg()), `${name}.png`));
   return html`<footer class="row apart">
     <div>
@@ -26,4 +27,16 @@ export function exportsView(record, tree) {
       <button type="button" class="quiet" @click=${png}>PNG</button>
     </div>
   </footer>`;
+}
+
+/** What the picture must say of itself, as the page around it is left behind. @param {RunRecord} record */
+function caption(record) {
+  const { rounds, status, caveat } = record;
+  return [
+    rounds.length > 1 && `Round ${shownRound(record).round} of ${rounds.length}.`,
+    status === "finished" ? caveat : "This run did not finish.",
+    whoseWeights(record),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -1,24 +1,29 @@
 /** Above the tree: the question, its thread, and the control that steps through the rounds. */
 import { html, nothing } from "lit-html";
+import { shortened } from "../lib/format.js";
 import { sign, toneOf } from "../lib/signs.js";
 import { redraw } from "../lib/view.js";
-import { act, open, run, shownRound } from "./state.js";
+import { cancel, open, run, shownRound } from "./state.js";
 
 /** @import { RunRecord } from "../types.js" */
+
+const HEADLINE_CHARACTERS = 160;
+const UNFOLDED_CHARACTERS = 1000;
+const UNFOLDED_LINES = 12;
 
 /** @param {RunRecord} record */
 export function runHeading(record) {
   const documents = record.documents.map(({ name }) => name).join(", ");
   const stop = run.replaying
     ? html`<button type="button" @click=${() => open(run.id)}>Skip the replay</button>`
-    : html`<button type="button" @click=${() => act("cancel")}>Stop</button>`;
+    : html`<button type="button" @click=${cancel}>Stop</button>`;
   return html`<header class="stack tight">
     ${thread(
       record.thread.map(({ id, question }) => ({ id, title: question })),
       "Earlier",
     )}
-    <div class="row apart unbroken">
-      <h1 class="asked" dir="auto">${record.question.slice(0, 1000)}</h1>
+    <div class="row apart unbroken top">
+      ${questionView(record.question)}
       ${record.status === "running" ? stop : nothing}
     </div>
     ${documents ? html`<p class="muted small">With ${documents}</p>` : nothing}
@@ -27,11 +32,26 @@ export function runHeading(record) {
   </header>`;
 }
 
+/** A question is shown whole, unless it is so long that it would push the tree away. @param {string} question */
+function questionView(question) {
+  const start = shortened(question, UNFOLDED_CHARACTERS).split("\n", UNFOLDED_LINES).join("\n");
+  const whole = run.showsWholeQuestion;
+  const fold = () => {
+    run.showsWholeQuestion = !whole;
+    redraw();
+  };
+  const folder = html`<button type="button" class="link muted" aria-expanded=${whole} @click=${fold}>${whole ? "Show less" : "Show the whole question"}</button>`;
+  return html`<div class="grow">
+    <h1 class="asked ${question.length > HEADLINE_CHARACTERS ? "long" : ""}" dir="auto">${whole ? question : start}</h1>
+    ${start === question ? nothing : html`<p class="small">${folder}</p>`}
+  </div>`;
+}
+
 /** @param {{id: string, title: string}[]} runs @param {string} label */
 function thread(runs, label) {
   if (!runs.length) return nothing;
   return html`<ol class="plain thread small muted">
-    ${runs.map(({ id, title }) => html`<li>${label}: <a href="/runs/${encodeURIComponent(id)}">${title.slice(0, 140)}</a></li>`)}
+    ${runs.map(({ id, title }) => html`<li>${label}: <a href="/runs/${encodeURIComponent(id)}">${shortened(title, 140)}</a></li>`)}
   </ol>`;
 }
 

@@ -2,13 +2,14 @@
 import { html, nothing } from "lit-html";
 import { sign } from "../lib/signs.js";
 import { seatTone } from "../tree/picture.js";
-import { nextSteps, runProblem, weightSliders, wordingCard } from "./actions.js";
+import { nextSteps, runProblem, wordingCard } from "./actions.js";
 import { checksCard } from "./claims.js";
 import { hindsightCard } from "./hindsight.js";
 import { failureItem, seatButton, seatCard, sourceList } from "./seat.js";
 import { run, shownRound, wordsOf } from "./state.js";
 import { failuresCard, synthesisView } from "./synthesis.js";
 import { verdictView } from "./verdict.js";
+import { weightSliders } from "./weights.js";
 
 /** @import { Round, RunRecord, Voice } from "../types.js" */
 

@@ -4,8 +4,9 @@ import { dollars, duration } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { sign } from "../lib/signs.js";
 import { notice, withCode } from "../lib/view.js";
+import { successorOffer } from "../settings/successor.js";
 import { seatTone } from "../tree/picture.js";
-import { act, nameOf, select, wordsOf } from "./state.js";
+import { act, nameOf, run, select, wordsOf } from "./state.js";
 
 /** @import { Call, Failure, Link, Round, RunRecord } from "../types.js" */
 
@@ -35,7 +36,15 @@ export function failureItem(id, who, what, error, { mendable, above }) {
       ${mendable && error.kind !== "budget" ? html`<button type="button" aria-label="Retry ${id}" @click=${() => act("resume", { seats: [id] })}>Retry</button>` : nothing}
     </div>
     ${error.message === above?.message ? html`<p class="muted small">The same.</p>` : html`<p dir="auto">${withCode(error.message)}</p>`}
+    ${error.kind === "model" ? successor(id) : nothing}
   </li>`;
+}
+
+/** @param {string} id */
+function successor(id) {
+  const { council, veiled } = /** @type {RunRecord} */ (run.record);
+  const seat = [...council.seats, council.chair].find((each) => each?.id === id);
+  return seat && !veiled ? successorOffer(seat.model) : nothing;
 }
 
 /** @param {{text: string, found: boolean}} quote */
@@ -57,7 +66,7 @@ export function seatCard(record, round, id) {
   if (!voice || !totals) return nothing;
   const latest = new Map(
     record.calls
-      .filter((call) => call.seat === id)
+      .filter((call) => call.seat === id && !call.superseded_at)
       .map((call) => [`${call.stage} ${call.round}`, call]),
   );
   const calls = [...latest.values()]
@@ -71,8 +80,9 @@ export function seatCard(record, round, id) {
     totals.input_tokens && `${totals.input_tokens} tokens in, ${totals.output_tokens ?? "?"} out`,
     totals.cost_usd === null
       ? voice.status === "done" && !record.veiled && "cost unknown"
-      : dollars(totals.cost_usd),
-    record.council.research && !voice.searches && !record.veiled && "it can't search the web",
+      : `${totals.cost_estimated ? "about " : ""}${dollars(totals.cost_usd)}`,
+    record.unpriced.includes(id) && "outside the budget",
+    record.council.research && !voice.searches && !record.veiled && "it doesn't search the web",
   ];
   const unfinished =
     record.status !== "running" && ["failed", "cancelled", "skipped"].includes(voice.status);
@@ -103,6 +113,7 @@ function callView(call, titled) {
     ${stage === "review" && !restated ? html`<p class="muted small">In the order of their letters, it read ${call.shown.map(nameOf).join(", ")}.</p>` : nothing}
     ${call.retries.length ? html`<p class="muted small">Retried ${call.retries.length}× after: ${call.retries.at(-1)?.message}</p>` : nothing}
     ${notice(call.error?.message, "bad")}
+    ${call.notes.length ? html`<p class="muted small">${call.notes.join(" ")}</p>` : nothing}
     ${thinking ? html`<details class="muted" ?open=${!text}><summary class="small">Thinking</summary>${markdown(thinking)}</details>` : nothing}
     ${text ? markdown(text) : nothing}
     ${quotes.map(quoteView)}

@@ -1,6 +1,8 @@
 /** The run on screen, kept up to date from the server's frames. */
-import { api, follow } from "../lib/api.js";
+import { api, follow, pay } from "../lib/api.js";
 import { attempt, redraw } from "../lib/view.js";
+import { loadMarks } from "./marks.js";
+import { recount } from "./weights.js";
 
 /** @import { ApiError } from "../lib/api.js" */
 /** @import { Frame, Hindsight, Listed, RunRecord } from "../types.js" */
@@ -13,6 +15,10 @@ const blank = () => ({
   recount: null,
   /** @type {Record<string, number> | null} */
   weights: null,
+  triedWeights: false,
+  /** The opposite question as the user has edited it. @type {string | null} */
+  opposite: null,
+  showsWholeQuestion: false,
   /** @type {Map<string, {text: string, thinking: string}>} */
   words: new Map(),
   /** @type {Listed[]} */
@@ -21,11 +27,15 @@ const blank = () => ({
   seat: null,
   /** @type {Hindsight | null} */
   hindsight: null,
+  /** Why a mark was not saved or loaded. @type {ApiError | null} */
+  unmarked: null,
   /** The passage of the claims grid that is being shown. @type {{seat: string, passage: string} | null} */
   cited: null,
   /** The round chosen by the user; 0 follows the latest. */
   round: 0,
   replaying: false,
+  /** An action has been sent, and the record on screen is still the one from before it. */
+  acting: false,
   /** @type {ApiError | null} */
   problem: null,
   /** The last request, to send again with a higher budget. @type {[string, object] | null} */
@@ -33,7 +43,6 @@ const blank = () => ({
 });
 export const run = blank();
 let stopFollowing = () => {};
-let recounting = false;
 let drawing = 0;
 
 export function close() {
@@ -46,10 +55,11 @@ export function close() {
 export function open(id, { replay = false } = {}) {
   if (id !== run.id) close();
   stopFollowing();
-  Object.assign(run, { id, replaying: replay, round: 0, recount: null, weights: null });
+  Object.assign(run, { id, replaying: replay, round: 0, recount: null }, kept(id));
   if (replay) run.words.clear();
   const onTrouble = (/** @type {ApiError | null} */ problem) => {
     run.problem = problem;
+    if (problem) run.acting = false;
     redraw();
   };
   stopFollowing = follow(id, { replay, onFrame, onTrouble });
@@ -62,9 +72,12 @@ export function open(id, { replay = false } = {}) {
 /** @param {Frame} frame */
 function onFrame({ record, words }) {
   const news = record && (record.verdict !== run.record?.verdict || record.status !== "running");
-  if (record) run.record = { ...run.record, ...record };
-  if (news && (record.verdict || record.status !== "running")) mark();
-  if (record && record.status !== "running") run.replaying = false;
+  if (record) Object.assign(run, { record: { ...run.record, ...record }, acting: false });
+  if (news && (record.verdict || record.status !== "running")) loadMarks();
+  if (record && record.status !== "running") {
+    run.replaying = false;
+    recount();
+  }
   for (const { key, text, thinking, append } of words) {
     const before = (append && run.words.get(key.join())) || { text: "", thinking: "" };
     run.words.set(key.join(), { text: before.text + text, thinking: before.thinking + thinking });
@@ -74,13 +87,16 @@ function onFrame({ record, words }) {
   drawing = requestAnimationFrame(redraw);
 }
 
-/** Fetches what the user has said of the run, after making any changes to it. @param {object} [changes] */
-export function mark(changes) {
-  const { id } = run;
-  return attempt(run, async () => {
-    const hindsight = await api(changes ? "PATCH" : "GET", `runs/${id}/marks`, changes);
-    if (id === run.id) run.hindsight = hindsight;
-  });
+/** Changes what the user is trying out on this run, which a reload must not lose.
+ * @param {Partial<Pick<typeof run, "weights" | "opposite">>} changes */
+export function keep(changes) {
+  Object.assign(run, changes);
+  sessionStorage.setItem(`run ${run.id}`, JSON.stringify({ ...kept(run.id), ...changes }));
+}
+
+/** @param {string} id */
+function kept(id) {
+  return JSON.parse(sessionStorage.getItem(`run ${id}`) ?? "{}");
 }
 
 /** @param {string} id */
@@ -89,32 +105,21 @@ export function nameOf(id) {
 }
 
 /** Posts to the run, and follows what comes of it. @param {string} action @param {object} [body] */
-export function act(action, body = {}) {
-  run.lastAction = [action, body];
+export async function act(action, body = {}) {
+  if (run.acting) return;
   const { id } = run;
-  return attempt(run, async () => {
-    const next = await api("POST", `runs/${id}/${action}`, body);
-    if (action === "cancel" || id !== run.id) return;
+  Object.assign(run, { acting: true, lastAction: [action, body] });
+  await attempt(run, async () => {
+    const next = await pay(`runs/${id}/${action}`, body);
+    if (id !== run.id) return;
     if (next.id !== id) history.pushState(null, "", `/runs/${next.id}`);
     open(next.id);
   });
+  if (run.problem) run.acting = false;
 }
 
-/** Keeps one recount in flight, so that a dragged slider never shows a stale one last.
- * @param {Record<string, number> | null} weights */
-export function reweigh(weights) {
-  run.weights = weights;
-  if (!weights) run.recount = null;
-  redraw();
-  if (recounting || !weights) return;
-  recounting = true;
-  attempt(run, async () => {
-    const recount = await api("POST", `runs/${run.id}/recount`, { weights });
-    if (run.weights) run.recount = recount;
-  }).then(() => {
-    recounting = false;
-    if (run.weights !== weights) reweigh(run.weights);
-  });
+export function cancel() {
+  return attempt(run, () => api("POST", `runs/${run.id}/cancel`));
 }
 
 /** @param {string | null} seat */

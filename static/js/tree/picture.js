@@ -18,8 +18,10 @@ export function resultTone({ status, gate, claims }, { verdict, split }) {
   return toneOf(verdict, split, otherwise ?? "cancelled");
 }
 
-/** The weight behind each stance, then the weight still out. @param {Round} round @returns {[string, number][]} */
-export function shares({ weight, open_weight }) {
+/** The weight behind each stance, then the weight still out. With no quorum, no stance has any.
+ * @param {Round} round @returns {[string, number][]} */
+export function shares({ verdict, weight, open_weight }) {
+  if (verdict === "NO_QUORUM") return [];
   const { AGREE = 0, PARTIAL = 0, DISAGREE = 0 } = weight;
   const all = Object.entries({ AGREE, PARTIAL, waiting: open_weight, DISAGREE });
   return all.filter(([, held]) => held > 0);
@@ -46,12 +48,9 @@ export function pictureOf(record, round, { idle, saying = () => "" }) {
       tone: idle ?? seatTone(voice),
       vote: voice.vote ?? "",
       standing: idle ? "" : voice.standing,
-      note:
-        idle === "absent"
-          ? "No key"
-          : [blind, misquotes, twoFaced && "same vote on the opposite", words]
-              .filter(Boolean)
-              .join(" · "),
+      note: [blind, misquotes, twoFaced && "same vote on the opposite", words]
+        .filter(Boolean)
+        .join(" · "),
       moved: Boolean(voice.moved_from),
       carried: voice.carried,
     };

@@ -3,12 +3,14 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
 );
 
-let rulerSize = 0;
+const GRAPHEMES = new Intl.Segmenter();
+let rulerFont = "";
 
 /** @param {string} text @param {number} size */
-export function widthOf(text, size) {
-  if (size !== rulerSize) ruler.font = `560 ${size}px Inter, system-ui, sans-serif`;
-  rulerSize = size;
+export function widthOf(text, size, family = "Inter, system-ui, sans-serif", weight = 560) {
+  const font = `${weight} ${size}px ${family}`;
+  if (font !== rulerFont) ruler.font = font;
+  rulerFont = font;
   return ruler.measureText(text).width;
 }
 
@@ -28,4 +30,22 @@ export function fit(text, room, size) {
     shown = `${letters.join("").trimEnd()}…`;
   }
   return shown;
+}
+
+/** Breaks a text into lines: between words, or within one that is longer than a line.
+ * @param {string} text @param {number} room @param {(line: string) => number} measure */
+export function* wrapped(text, room, measure) {
+  for (const paragraph of text.split("\n")) {
+    let line = "";
+    for (const [word] of paragraph.matchAll(/\s*\S{1,200}/gu)) {
+      const pieces =
+        measure(word) > room ? [...GRAPHEMES.segment(word)].map(({ segment }) => segment) : [word];
+      for (const piece of pieces) {
+        const isFull = line && measure(line + piece) > room;
+        if (isFull) yield line;
+        line = isFull ? piece.trimStart() : line + piece;
+      }
+    }
+    yield line;
+  }
 }

@@ -1,0 +1,59 @@
+/** Sending the draft: its files to be read, and its question to be asked. */
+import { ApiError, api, asForm, asProblem, pay } from "../lib/api.js";
+import { attempt, redraw } from "../lib/view.js";
+import { body, clear, composer, draft, edit, followed, previewed, refresh } from "./draft.js";
+
+/** @param {File[]} files */
+export async function attach(files) {
+  composer.busy = "Reading the document…";
+  redraw();
+  const failures = [];
+  for (const file of files) {
+    try {
+      const added = await api("POST", "documents", asForm(file));
+      edit({ documents: [...draft.documents, added] });
+    } catch (error) {
+      failures.push(asProblem(error).message);
+    }
+    await previewed();
+  }
+  composer.busy = "";
+  if (failures.length) composer.problem = new ApiError(failures.join(" "));
+  redraw();
+}
+
+/** Starts a run, but with no model that the preview did not show.
+ * @returns {Promise<string | undefined>} its id */
+export async function submit() {
+  if (composer.busy) return undefined;
+  composer.busy = "Asking…";
+  let id;
+  await attempt(composer, async () => {
+    if (!draft.question.trim()) throw new ApiError("Type a question or a claim first.");
+    await previewed();
+    const shown = previewedModels();
+    await refresh();
+    if (composer.refusal || !composer.preview) return;
+    if (shown.size && !previewedModels().isSubsetOf(shown))
+      throw new ApiError("The line-up has changed since it was shown. Check it, and ask again.");
+    const [request, planned] = [body(), composer.preview.record];
+    ({ id } = await pay("runs", request));
+    const sent = followed({
+      ...planned,
+      id,
+      question: request.question,
+      documents: request.documents,
+    });
+    const typedSince = draft.question === request.question ? "" : draft.question;
+    clear(sent.chat ? sent : null);
+    edit({ question: typedSince });
+  });
+  composer.busy = "";
+  redraw();
+  return id;
+}
+
+function previewedModels() {
+  const { seats = [], chair } = composer.preview?.record.council ?? {};
+  return new Set([...seats, ...(chair ? [chair] : [])].map(({ model }) => model));
+}
