@@ -13,6 +13,7 @@ QUICK = [
     "thrift",
     "earned",
     "parsers",
+    "documents",
 ]
 SLOW = ["team", "soak", "kills", "local"]
 

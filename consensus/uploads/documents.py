@@ -1,61 +1,88 @@
 """The text of an attached file, whole, or a refusal that says why not."""
 
 import io
+import re
 import zipfile
-from collections.abc import Iterator
 from pathlib import PurePath
 
 from consensus.council import Document
-from consensus.refusal import MOST_CHARACTERS, Refusal, check_file_size
+from consensus.refusal import Refusal, check_file_size
 from consensus.text import decode
-from consensus.uploads.docx_text import docx_blocks
-from consensus.uploads.pdf_text import pdf_pages
+from consensus.uploads import sandbox
+from consensus.uploads.reading import Reading, check_length, damaged
 
 _MOST_UNPACKED_BYTES = 100_000_000
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_ZIPPED = ("DOCX", "XLSX", "PPTX", "ODT", "EPUB")
+_FOLDERS = {"word/": "DOCX", "xl/": "XLSX", "ppt/": "PPTX", "META-INF/container.xml": "EPUB"}
+_WEB_PAGE = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 
 
-def read_document(name: str, data: bytes) -> Document:
-    name = PurePath(name.replace("\\", "/")).name[-300:] or "document"
+def read_document(name: str, data: bytes, folder: str = "") -> Document:
+    """A folder in `name` is dropped, as browsers may send one. `folder` is shown before it."""
+    name = folder + (PurePath(name.replace("\\", "/")).name or "document")
+    name = _well_formed(name[-300:])
     check_file_size(name, data)
-    parts, size = [], 0
-    for part in _parts(name, data):
-        parts.append(part)
-        if (size := size + len(part)) > MOST_CHARACTERS:
-            limit = f"{MOST_CHARACTERS:,} characters, which is the limit"
-            raise Refusal(f"{name} holds more than {limit}. Attach a part of it.", 413)
-    text = "\n".join(parts).strip().encode(errors="replace").decode()
+    kind = _kind(name, data)
+    reading = sandbox.convert(name, kind, data) if kind else Reading(decode(data, name), [])
+    text = _well_formed(reading.text.strip())
+    check_length(name, len(text))
+    if not text and not kind:
+        raise Refusal(f"{name} is empty: it holds no text.", code="empty")
     if not text:
         raise Refusal(f"{name} holds no text. If it is made of pictures, run OCR on it first.")
-    return Document(name=name, text=text)
+    return Document(name=name, text=text, notes=reading.notes)
 
 
 def check_unpacked_size(name: str, data: bytes) -> None:
-    """For DOCX and XLSX, which are ZIP files. `zipfile` never reads past the sizes declared."""
+    """For the kinds that are ZIP files. `zipfile` never reads past the sizes declared."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
             limit = f"{_MOST_UNPACKED_BYTES // 10**6} MB"
             raise Refusal(f"{name} unpacks to more than {limit}, which is the limit.", 413)
 
 
-def _parts(name: str, data: bytes) -> Iterator[str]:
-    suffix = PurePath(name).suffix.lower()
+def _kind(name: str, data: bytes) -> str | None:
+    """None is plain text. The content decides, since names mislead and a pipe has none."""
+    suffix = PurePath(name).suffix[1:].upper()
+    start = data[:1000].removeprefix(b"\xef\xbb\xbf")
+    if not data:
+        return None
     if data.startswith(OLD_OFFICE):
-        raise Refusal(f"{name} is an old Office file, or has a password. Save it as a plain DOCX.")
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
-        kind, parts = "PDF", pdf_pages(name, data)
-    elif suffix == ".docx" or data.startswith(b"PK\x03\x04"):
-        kind, parts = "DOCX", docx_blocks(data)
-    else:
-        kind, parts = "text", iter([decode(data, name)])
+        fix = "Save it as a plain DOCX, XLSX or PPTX."
+        raise Refusal(f"{name} is an old Office file, or has a password. {fix}")
+    if data.startswith(b"PK\x03\x04"):
+        return _zipped_kind(name, data, suffix if suffix in _ZIPPED else "ZIP")
+    if start.lstrip().startswith(b"{\\rtf"):
+        return "RTF"
+    if start.lstrip().startswith(b"%PDF-") or suffix == "PDF":
+        return "PDF"
+    if suffix in _ZIPPED:
+        raise damaged(name, suffix)
+    # Web programs export pages as .doc and .xls. Under any other name, markup is source code.
+    exported = suffix in ("", "DOC", "XLS") and _WEB_PAGE.match(start)
+    return "HTML" if exported or suffix in ("HTML", "HTM", "XHTML") else None
+
+
+def _zipped_kind(name: str, data: bytes, claimed: str) -> str:
     try:
-        if kind == "DOCX":
-            check_unpacked_size(name, data)
-        yield from parts
-    except Refusal:
-        raise
-    except Exception as error:  # both libraries raise many kinds on a damaged file
-        cause = str(error)[:200] if kind == "PDF" else type(error).__name__
-        raise Refusal(
-            f"{name} is damaged, or is not a {kind} file ({cause}). Export it again."
-        ) from None
+        check_unpacked_size(name, data)
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except zipfile.BadZipFile, ValueError, NotImplementedError:
+        raise damaged(name, claimed) from None
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise Refusal(f"{name} has a password. Save a copy without one.")
+    members = archive.namelist()
+    if "content.xml" in members:
+        return "ODT"
+    for folder, kind in _FOLDERS.items():
+        if any(member.startswith(folder) for member in members):
+            return kind
+    raise Refusal(
+        f"{name} is a ZIP archive, and no document that is read here. "
+        "Attach the files in it, or export it as PDF or DOCX."
+    )
+
+
+def _well_formed(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-_ROMAN = (
-    *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
-    *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
-)
+from consensus.uploads.notation import spelled
 
 
 def child(node: Any, *path: str) -> Any:
@@ -69,7 +66,7 @@ class Lists:
 
         def number(mark: re.Match[str]) -> str:
             at, legal = int(mark[1]) - 1, child(levels[depth], "isLgl") is not None
-            return _spelled(counts.get(at, 1), "" if legal else value(levels.get(at), "numFmt"))
+            return spelled(counts.get(at, 1), "" if legal else value(levels.get(at), "numFmt"))
 
         bullet = value(levels[depth], "numFmt") == "bullet"
         label = "-" if bullet else re.sub(r"%(\d)", number, value(levels[depth], "lvlText") or "")
@@ -96,18 +93,3 @@ def _by_depth(node: Any, path: str) -> dict[int, Any]:
 
 def _start(level: Any) -> int:
     return int(value(level, "start") or 0)
-
-
-def _spelled(number: int, form: str | None) -> str:
-    if form == "none":
-        return ""
-    if not form or not form.endswith(("Letter", "Roman")) or not 0 < number < 4000:
-        return f"{number:02}" if form == "decimalZero" else str(number)
-    if form.endswith("Letter"):
-        text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    else:
-        text = ""
-        for worth, letters in _ROMAN:
-            times, number = divmod(number, worth)
-            text += letters * times
-    return text.upper() if form.startswith("upper") else text

@@ -1,132 +1,111 @@
-"""The text of a PDF, with what was typed into its form or onto its pages."""
+"""The text printed on a PDF's page.
 
-import io
-import logging
+A PDF has no superscripts: only smaller text, a little off the line of what it follows.
+"""
+
+import math
+import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from ctypes import c_double
+from itertools import pairwise
+from typing import NamedTuple
 
-from consensus.refusal import Refusal
-from consensus.text import listed
+import pypdfium2
+import pypdfium2.raw as pdfium
+
 from consensus.uploads.notation import marked
 
+_FIGURE = re.compile(r"\d[\d.,]{2,}")
+_LINE_END_HYPHEN = "\x02"
 
-class _Piece(NamedTuple):
-    text: str
-    x: float
-    y: float
+
+class _Place(NamedTuple):
+    """Where a letter stands, measured along its line and across it, as the page may be turned."""
+
+    along: float
+    up: float
     size: float
+    width: float
 
-    def adjoins(self, last: _Piece) -> bool:
-        """A table's next cell may be smaller and off the line too, but it stands apart."""
-        return last.x <= self.x <= last.x + last.size * (0.6 * len(last.text) + 0.8)
+    def look_on(self, base: _Place) -> str | None:
+        rise = (self.up - base.up) / base.size if self.size < 0.85 * base.size else 0
+        return "superscript" if 0.2 < rise < 0.65 else "subscript" if -0.4 < rise < -0.05 else None
 
-    def look_on(self, base: _Piece) -> str | None:
-        if self.size >= 0.8 * base.size:
-            return None
-        rise = (self.y - base.y) / base.size if len(self.text) < 12 else 0
-        return "superscript" if 0.2 < rise < 0.6 else "subscript" if -0.4 < rise < -0.05 else None
-
-
-_NOWHERE = _Piece("", 0, 0, 0)
+    def gap_after(self, last: _Place) -> float:
+        """As a share of the font's size."""
+        return (self.along - last.along - last.width) / (max(self.size, last.size) or 1)
 
 
-def pdf_pages(name: str, data: bytes) -> Iterator[str]:
-    import pypdf
-
-    logging.getLogger("pypdf").setLevel(logging.ERROR)
-    reader = pypdf.PdfReader(io.BytesIO(data))
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise Refusal(f"{name} has a password. Save a copy without one.")
-    if getattr(_entry(reader.root_object, "/NeedsRendering"), "value", False):
-        raise Refusal(f"{name} is an XFA form, which only Adobe's reader shows. Print it to PDF.")
-    scanned = []
-    for number, page in enumerate(reader.pages, 1):
-        text = _printed(page)
-        if not text.strip() and _draws_a_picture(page.get_contents(), page, set()):
-            scanned.append(str(number))
-        yield "\n".join([text, *dict.fromkeys(_typed(page)), ""])
-    if scanned:
-        pages = listed(scanned[:8] + ["others"] * (len(scanned) > 8))
-        where = "is a scan" if len(scanned) == len(reader.pages) else f"has scanned pages ({pages})"
-        raise Refusal(
-            f"{name} {where}, with no text to read. Run OCR on it, or remove those pages."
-        )
-
-
-def _printed(page: Any) -> str:
-    """A PDF has no superscripts: only smaller text, a little off the line of what it follows."""
-    pieces: list[_Piece] = []
-
-    def see(text: str, outer: list[float], inner: list[float], _: Any, size: float) -> None:
-        if text.strip():
-            x, y = (inner[4] * outer[n] + inner[5] * outer[2 + n] + outer[4 + n] for n in (0, 1))
-            pieces.append(_Piece(text.strip(), x, y, abs(size * inner[3] * outer[3])))
-
-    text: str = page.extract_text(visitor_text=see)
-    parts: list[tuple[str | None, str]] = []
-    done, base, last = 0, _NOWHERE, _NOWHERE
-    for piece in pieces:
-        if (start := text.find(piece.text, done)) < 0 or (gap := text[done:start]).strip():
-            continue
-        look = piece.look_on(base) if piece.adjoins(last) else None
-        parts.append((look, piece.text if look else gap + piece.text))
-        done = start + len(piece.text)
-        base, last = base if look else piece, piece
-    return marked(parts) + text[done:]
+def printed(page: pypdfium2.PdfTextPage) -> str:
+    runs: list[tuple[str | None, str]] = []
+    base = last = _Place(0, 0, 0, 0)
+    look, gap = None, ""
+    for start, piece in _pieces(page):
+        words = piece.rstrip()
+        first, was_marked = _place(page, start), look
+        # A table's next cell may be smaller and off the line too, but it stands apart.
+        adjoins = len(words) < 12 and -1.5 < first.gap_after(last) < 0.3
+        look = first.look_on(base) if adjoins else None
+        if look:
+            gap = ""
+        elif was_marked and abs(first.up - base.up) < 0.05 * base.size and "\n" in gap:
+            # PDFium took the step back to the line for a new line.
+            gap = " " if first.gap_after(last) > 0.15 else ""
+        runs += [(None, gap), (look, _figures_apart(page, start, words))]
+        base, last = base if look else first, _place(page, start + len(words) - 1)
+        gap = piece[len(words) :]
+    text = marked(runs).replace(_LINE_END_HYPHEN, "-\n")
+    text = re.sub(r" ?\r\n", "\n", text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _typed(page: Any) -> Iterator[str]:
-    for note in (note.get_object() for note in _entry(page, "/Annots") or ()):
-        kind = _entry(note, "/Subtype")
-        if kind == "/Widget":
-            label = _of_field(note, "/TU") or _of_field(note, "/T")
-            if answer := _answer(note):
-                yield f"[form field] {label}: {answer}"
-        elif kind not in ("/Link", "/Popup") and (comment := _entry(note, "/Contents")):
-            yield f"[comment] {comment}"
+def _figures_apart(page: pypdfium2.PdfTextPage, start: int, words: str) -> str:
+    """PDFium joins the cells of a tight table, and those that are drawn from right to left."""
+    box = pdfium.FS_RECTF()
+
+    def spaced(figure: re.Match[str]) -> str:
+        sides = []
+        for index in range(start + figure.start(), start + figure.end()):
+            pdfium.FPDFText_GetLooseCharBox(page.raw, index, box)
+            sides.append((box.left, box.right))
+        gaps = [left - right for (_, right), (left, _) in pairwise(sides)]
+        letter_spacing = max(0, min(gaps))
+        width = max(right - left for left, right in sides)
+        text = figure[0][0]
+        for letter, gap in zip(figure[0][1:], gaps, strict=True):
+            is_apart = gap > letter_spacing + 0.2 * width or gap < -2 * width
+            text += " " * (is_apart and (text[-1] + letter).isdigit()) + letter
+        return text
+
+    return _FIGURE.sub(spaced, words)
 
 
-def _answer(widget: Any) -> str:
-    from pypdf.generic import NameObject, StreamObject, create_string_object
-
-    found = _of_field(widget, "/V")
-    if isinstance(found, NameObject):
-        return "not ticked" if found == "/Off" else found[1:]
-    if isinstance(found, StreamObject):
-        found = create_string_object(found.get_data())
-    options = (option.get_object() for option in _of_field(widget, "/Opt") or ())
-    shown = {str(option[0]): str(option[-1]) for option in options if isinstance(option, list)}
-    chosen = found if isinstance(found, list) else [found]
-    return ", ".join(shown.get(one, one) for one in chosen if isinstance(one, str))
-
-
-def _of_field(widget: Any, key: str) -> Any:
-    for _ in range(20):  # parents can form a circle
-        if (found := _entry(widget, key)) is not None:
-            return found
-        widget = _entry(widget, "/Parent")
-    return None
+def _pieces(page: pypdfium2.PdfTextPage) -> Iterator[tuple[int, str]]:
+    """Each stretch of text on one level, with the place of its first letter in the page's."""
+    raw, x, y = page.raw, c_double(), c_double()
+    letters: list[str] = []
+    start, last_x, last_y = 0, math.nan, math.nan
+    for index in range(page.count_chars()):
+        letter = chr(pdfium.FPDFText_GetUnicode(raw, index) or 0xFFFD)
+        if not letter.isspace():
+            pdfium.FPDFText_GetCharOrigin(raw, index, x, y)
+            if not (abs(y.value - last_y) < 0.01 or abs(x.value - last_x) < 0.01):
+                if not math.isnan(last_x):
+                    yield start, "".join(letters)
+                start, letters = index, []
+            last_x, last_y = x.value, y.value
+        letters.append(letter)
+    if not math.isnan(last_x):
+        yield start, "".join(letters)
 
 
-def _draws_a_picture(content: Any, owner: Any, seen: set[int]) -> bool:
-    """Pages often share one list of pictures, so to have one is not to show it."""
-    from pypdf.generic import ContentStream
-
-    for operands, operator in () if content is None else ContentStream(content, None).operations:
-        drawn = _entry(owner, "/Resources", "/XObject", operands[0]) if operator == b"Do" else None
-        if operator == b"INLINE IMAGE" or _entry(drawn, "/Subtype") == "/Image":
-            return True
-        if drawn is not None and id(drawn) not in seen:
-            seen.add(id(drawn))
-            if _draws_a_picture(drawn, drawn if "/Resources" in drawn else owner, seen):
-                return True
-    return False
-
-
-def _entry(node: Any, *path: str) -> Any:
-    """Unlike `get`, this follows references, and takes PDF's null for nothing."""
-    from pypdf.generic import is_null_or_none
-
-    for key in path:
-        node = node[key] if isinstance(node, dict) and key in node else None
-    return None if is_null_or_none(node) else node
+def _place(page: pypdfium2.PdfTextPage, index: int) -> _Place:
+    x, y, matrix, box = c_double(), c_double(), pdfium.FS_MATRIX(), pdfium.FS_RECTF()
+    pdfium.FPDFText_GetLooseCharBox(page.raw, index, box)
+    pdfium.FPDFText_GetCharOrigin(page.raw, index, x, y)
+    pdfium.FPDFText_GetMatrix(page.raw, index, matrix)
+    angle = math.atan2(matrix.b, matrix.a)
+    cos, sin = math.cos(angle), math.sin(angle)
+    size = abs(pdfium.FPDFText_GetFontSize(page.raw, index) * (matrix.d * cos - matrix.c * sin))
+    width = abs((box.right - box.left) * cos) + abs((box.top - box.bottom) * sin)
+    return _Place(x.value * cos + y.value * sin, y.value * cos - x.value * sin, size, width)
