@@ -45,6 +45,7 @@ def from_the_command_line(rig: Rig, case: Json) -> None:
         "ask",
         "Is it?",
         "--json",
+        "--no-stdin",
         "--budget=99",
         f"--mode={case.get('mode', 'vote')}",
         f"--rounds={case.get('rounds', 1)}",

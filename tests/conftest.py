@@ -99,7 +99,7 @@ def spawn(environ, tmp_path):
     started = []
 
     def start(*arguments, **options):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [sys.executable, ROOT / "app.py", *map(str, arguments)]
         settings = {"env": bare_environ() | environ, "cwd": tmp_path, "text": True}
         started.append(subprocess.Popen(command, **pipes | settings | options))

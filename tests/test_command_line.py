@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import signal
+import subprocess
 import threading
 
 import pytest
@@ -12,7 +13,7 @@ from tests.support import GROK, HAIKU, LUNA, QUESTION, SONNET, eventually, rejec
 
 
 def test_json_is_the_record_and_nothing_else_and_the_question_may_be_piped(spawn, user):
-    process = spawn("ask", "--seat", LUNA, "--json")
+    process = spawn("ask", "--seat", LUNA, "--json", stdin=subprocess.PIPE)
     output, errors = process.communicate("Är det så?\n")
     record = json.loads(output)
     assert (record["question"], errors, process.returncode) == ("Är det så?", "", 0)

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus.cli import attachments, standard_input
 from consensus.cli import session as shared
-from consensus.cli.inputs import build_request, read_question
+from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal
 
@@ -16,13 +18,13 @@ if TYPE_CHECKING:
     from consensus.runs.record import Record
 
 
-@click.command()
+@click.command(cls=attachments.TakesFiles)
 @click.argument("words", nargs=-1, metavar="[QUESTION]")
 @click.option(
     "--mode", metavar="MODE", help="vote (the default), council, board, desk or parallel."
 )
 @shared.seating_options
-@shared.files_option
+@attachments.options
 @click.option("--follows", metavar="RUN", help="Carry an earlier run's question and result.")
 @click.option("--prompt", metavar="NAME", help="Ask a saved prompt. The words are NAME=VALUE.")
 @click.option("--research", is_flag=True, default=None, help="Let seats search the web.")
@@ -47,15 +49,27 @@ if TYPE_CHECKING:
 @shared.json_option
 @pass_session
 def ask(
-    session: Session, /, words: tuple[str, ...], preview: bool, as_json: bool, **options: Any
+    session: Session,
+    /,
+    words: tuple[str, ...],
+    files: tuple[Path, ...],
+    no_stdin: bool,
+    preview: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
-    """Put a question to the council. With no QUESTION, or with -, reads standard input."""
-    question = " ".join(words)
+    """Put a question to the council.
+
+    With no QUESTION, or with -, it is read from standard input. Beside a QUESTION, what is piped
+    in is attached.
+    """
+    given = None if words in ((), ("-",)) else " ".join(words)
     if name := options.pop("prompt"):
         values = dict(word.partition("=")[::2] for word in words)
-        question = session.engine.library.prompts.get(name).filled(values)
-    elif question == "-" or not words:
-        question = read_question()
+        given = session.engine.library.prompts.get(name).filled(values)
+    question, options["documents"] = attachments.read_material(
+        given, "The question", files, no_stdin=no_stdin
+    )
     hold(session, build_request(session, question, options), preview=preview, as_json=as_json)
 
 
@@ -77,7 +91,7 @@ def hold(
     try:
         run_id = session.engine.start(request)
     except Refusal as refusal:
-        if refusal.code != "no_seat" or not sys.stdin.isatty():
+        if refusal.code != "no_seat" or not standard_input.is_terminal():
             raise
         click.echo(refusal.message, err=True)
         if not setup.offer_download(session):

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus import saving
+from consensus.cli import attachments
 from consensus.cli import session as shared
 from consensus.cli.ask import hold
-from consensus.cli.inputs import build_request, read_question
+from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
 from consensus.refusal import Refusal, refusing_invalid
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from consensus.runs.record import Record
 
 
-@click.command()
+@click.command(cls=attachments.TakesFiles)
 @click.option("--idea", metavar="TEXT", help="Left out, it is asked for.")
 @click.option(
     "--config",
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     metavar="NAME:MODEL",
     help="A persona's model, or the chair's. Repeatable.",
 )
-@shared.files_option
+@attachments.options
 @shared.preview_option
 @shared.json_option
 @pass_session
@@ -48,14 +49,19 @@ def board(
     idea: str | None,
     fast: bool,
     personas: tuple[str, ...],
+    files: tuple[Path, ...],
+    no_stdin: bool,
     preview: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Have a plan criticised from five sides, and save the report in outputs/."""
-    if idea is None and not preview:
-        idea = read_question("The idea")
-    request = build_request(session, idea or "", options | {"mode": "board"})
+    if idea is None and preview:
+        idea, no_stdin = "", True  # a price needs no idea, and what is piped in would be the idea
+    idea, options["documents"] = attachments.read_material(
+        idea, "The idea", files, no_stdin=no_stdin
+    )
+    request = build_request(session, idea, options | {"mode": "board"})
     request.fit_budget = "budget_usd" in request.model_fields_set
     _recast(request, session.engine.library, personas, fast=fast)
     hold(session, request, preview=preview, as_json=as_json, then=_save)

@@ -1,11 +1,11 @@
 """What commands are given: a request from flags, a file, or standard input."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus.cli import standard_input
 from consensus.cli.session import Session
 from consensus.refusal import (
     MOST_CHARACTERS,
@@ -14,6 +14,7 @@ from consensus.refusal import (
     check_file_size,
     refusing_invalid,
 )
+from consensus.text import decode
 
 if TYPE_CHECKING:
     from consensus.council import Ask
@@ -24,7 +25,6 @@ def build_request(session: Session, question: str, options: dict[str, Any], **de
     from consensus.cli.setup import link_if_file
     from consensus.council import Ask, Council
     from consensus.library.files import read_pack
-    from consensus.uploads.documents import read_document
 
     fields = {name: value for name, value in options.items() if value not in (None, (), {})}
     if (file := Path(fields.get("council", ""))).is_file():
@@ -38,27 +38,29 @@ def build_request(session: Session, question: str, options: dict[str, Any], **de
             {"member": seat[1:]} if seat.startswith("@") else link_if_file(session, seat)
             for seat in options["seats"]
         ]
-    documents = [read_document(file.name, read_file(file)) for file in fields.pop("files", ())]
     with refusing_invalid("The request"):
-        return Ask(**defaults | fields, question=question, documents=documents)
+        return Ask(**defaults | fields, question=question)
 
 
 def read_file(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        data = stream.read(MOST_FILE_BYTES + 1)
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MOST_FILE_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"{file.name} can't be read: {error.strerror}.") from None
     check_file_size(file.name, data)
     return data
 
 
-def read_question(label: str = "Question") -> str:
-    from consensus.text import decode
-
-    if sys.stdin.isatty():
+def read_question(label: str, *, may_be_piped: bool) -> str:
+    if standard_input.is_terminal():
         return str(click.prompt(label, err=True))
-    most_bytes = 4 * MOST_CHARACTERS
-    data = sys.stdin.buffer.read(most_bytes + 1)
-    if len(data) > most_bytes:
+    if not may_be_piped:
         raise Refusal(
-            f"The question is longer than {MOST_CHARACTERS:,} characters, which is the limit."
+            f"{label} is missing. With --file - or --no-stdin it can't come from standard input, "
+            "so put it in the command."
         )
-    return decode(data, "The question")
+    data = standard_input.read_expected()
+    if len(data) > 4 * MOST_CHARACTERS:
+        raise Refusal(f"{label} is longer than {MOST_CHARACTERS:,} characters, which is the limit.")
+    return decode(data, label)

@@ -96,13 +96,6 @@ existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 preview_option = click.option(
     "--preview", is_flag=True, help="Show the seats and the estimate, and call nothing."
 )
-files_option = click.option(
-    "--file",
-    "files",
-    multiple=True,
-    type=existing_file,
-    help="Text, Markdown, PDF or DOCX. Repeatable.",
-)
 seating_options = together(
     click.option(
         "--council", metavar="NAME_OR_FILE", help="A council's name, or its YAML or JSON file."
