@@ -76,9 +76,9 @@ def scaled(one: Estimate, runs: int, turns: int, *, thrift: bool) -> str:
 
 
 def _sentence(found: Estimate, *, thrift: bool) -> str:
-    cost = (
-        f"{'up to' if thrift else 'about'} {dollars(found.cost_usd)}" if found.cost_usd else "free"
-    )
+    cost = dollars(found.cost_usd) if found.cost_usd else "free"
+    if cost.startswith("$"):
+        cost = f"{'up to' if thrift else 'about'} {cost}"
     if found.unpriced:
         unpriced = f"{counted(len(found.unpriced), 'seat')} of unknown price, outside the budget"
         cost = f"{cost}, plus {unpriced}" if found.cost_usd else unpriced

@@ -21,9 +21,10 @@ def history(session: Session, words: tuple[str, ...], limit: int) -> None:
     from consensus.text import printable
 
     runs = session.engine.history(" ".join(words), limit=limit)
+    width = max([12, *(len(run.outcome) for run in runs)])
     for run in runs:
         when = f"{datetime.fromtimestamp(run.created_at):%Y-%m-%d %H:%M}"
-        click.echo(f"{run.id}  {when}  {run.outcome:<12} {printable(run.title)[:80]}")
+        click.echo(f"{run.id}  {when}  {run.outcome:<{width}} {printable(run.title)[:80]}")
     if not runs:
         click.echo("No run matches." if words else "No runs yet. Try `consensus ask`.", err=True)
 
@@ -64,8 +65,14 @@ def import_run(session: Session, file: Path, as_json: bool) -> None:
 @pass_session
 def delete(session: Session, run_id: str) -> None:
     """Delete a run for good."""
+    from consensus.text import printable
+
+    holders = session.engine.store.holders(run_id)
     session.engine.delete(run_id)
-    click.echo("Deleted.", err=True)
+    kept = " These runs still hold its question or documents:" if holders else ""
+    click.echo(f"Deleted.{kept}", err=True)
+    for run in holders:
+        click.echo(f"  {run.id}  {printable(run.question)[:80]}", err=True)
 
 
 COMMANDS = [history, show, import_run, delete]

@@ -1,7 +1,7 @@
 """Commands that question or continue an earlier run."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,12 +16,20 @@ from consensus.cli.session import (
 )
 from consensus.refusal import Refusal, refusing_invalid
 
+if TYPE_CHECKING:
+    from consensus.engine.sequels import Sequel
+    from consensus.runs.events import RunResumed
+    from consensus.runs.state import RunState
+    from consensus.settings import Settings
+
 
 @click.command()
 @run_argument
 @click.option(
     "--seat", "seats", multiple=True, metavar="SEAT", help="Retry only this seat. Repeatable."
 )
+@click.option("--max-tokens", type=int, metavar="N", help="A new output limit for each call.")
+@click.option("--timeout", "timeout_s", type=float, metavar="SECONDS", help="A new time limit.")
 @budget_option
 @json_option
 @pass_session
@@ -33,7 +41,7 @@ def resume(
 
     with refusing_invalid("The request"):
         request = Resume(seats=list(seats) or None, **fields)
-    session.engine.resume(run_id, request)
+    _pay_for(request, session, run_id)
     session.attend(run_id, as_json=as_json)
 
 
@@ -48,7 +56,7 @@ def argue(session: Session, /, run_id: str, as_json: bool, **fields: Any) -> Non
 
     with refusing_invalid("The request"):
         request = Argue(**fields)
-    session.engine.resume(run_id, request)
+    _pay_for(request, session, run_id)
     session.attend(run_id, as_json=as_json)
 
 
@@ -76,7 +84,7 @@ def wording(
             opposite = printable(drafted.opposite)
             if sys.stdin.isatty():
                 opposite = click.prompt("The opposite (Enter keeps it)", default=opposite, err=True)
-        session.engine.resume(run_id, CheckWording(opposite=opposite, **fields))
+        _pay_for(CheckWording(opposite=opposite, **fields), session, run_id)
     session.attend(run_id, as_json=as_json)
 
 
@@ -128,7 +136,7 @@ def ground(
     if run_id:
         from consensus.engine.sequels import Ground
 
-        session.engine.resume(run_id, Ground(online_checks=online))
+        _pay_for(Ground(online_checks=online), session, run_id)
         session.attend(run_id, as_json=as_json)
     # A sum needs no store and no model.
     finding = calculate(claim or "") or session.engine.ground(claim or "", online=online)
@@ -140,6 +148,18 @@ def ground(
         from consensus.cli.drawing import grounded
 
         Console().print(grounded(finding))
+
+
+def _pay_for(action: Sequel, session: Session, run_id: str) -> None:
+    """Says the price first."""
+
+    def priced(state: RunState, settings: Settings) -> RunResumed:
+        resumed, price = action(state, settings), action.price(state, settings)
+        if price.calls:
+            click.echo(price.sentence, err=True)
+        return resumed
+
+    session.engine.resume(run_id, priced)
 
 
 COMMANDS = [resume, argue, wording, recount, pick, ground]

@@ -105,7 +105,8 @@ def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
         seat.title and not record.veiled and seat.model,
         seat.confidence is not None and f"{seat.confidence:.0%} sure",
         record.council.research and not seat.searches and not record.veiled and "can't search",
-        seat.cost_usd and dollars(seat.cost_usd),
+        seat.cost_usd and "about " * seat.cost_estimated + dollars(seat.cost_usd),
+        seat.id in record.unpriced and "outside the budget",
     ]
     shown.append(printable("".join(f" · {note}" for note in notes if note)), "dim")
     if live:
@@ -115,6 +116,7 @@ def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
         return shown
     details = [line(seat.summary, "dim")] if seat.summary else []
     details += [grounded(found) for found in record.grounding if found.claim == seat.summary]
+    details += [line(note, "yellow") for note in seat.notes]
     details += [line(seat.error.message, "magenta")] if seat.error else []
     for quote in seat.quotes:
         mark, style = ("Found", "dim") if quote.found else ("Not found in the documents", "red")
@@ -149,6 +151,7 @@ def _footnotes(record: Record) -> Iterator[Text]:
     for offer in record.offers:
         if offer in _OFFERS and (offer != "ground" or record.grounding):
             yield line(_OFFERS[offer].format(id=record.id), "cyan")
-    if record.failures or any(seat.status in ("failed", "cancelled") for seat in record.seats):
+    missing = any(seat.status in ("failed", "cancelled") for seat in record.seats)
+    if missing or record.failures or record.status in ("cancelled", "interrupted"):
         yield line(f"Ask again only what is missing: consensus resume {record.id}", "cyan")
     yield line(f"{record.cost_sentence} Run {record.id}.".strip(), "dim")

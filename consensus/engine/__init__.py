@@ -2,6 +2,8 @@
 
 import contextlib
 import gc
+import hashlib
+import itertools
 import secrets
 import threading
 import time
@@ -13,6 +15,8 @@ from consensus.asking import Asker
 from consensus.council import Ask
 from consensus.engine import briefing, veil
 from consensus.engine.execution import HEARTBEAT_S, Executor
+from consensus.engine.prices import Prices, prices
+from consensus.engine.sequels import Again
 from consensus.fame.leaderboard import leaderboard
 from consensus.grounding.finding import Finding
 from consensus.library import Library
@@ -23,7 +27,7 @@ from consensus.refusal import Refusal
 from consensus.runs import rebuild, spending
 from consensus.runs.events import Brief, RunResumed
 from consensus.runs.log import Entry, RunLog, begin, fold
-from consensus.runs.record import Marks, Record
+from consensus.runs.record import MarkChanges, Marks, Record
 from consensus.runs.state import RunState
 from consensus.runs.store import Listed
 from consensus.settings import Settings
@@ -32,6 +36,7 @@ from llm_providers import wire
 if TYPE_CHECKING:
     from consensus.fame.outcomes import Outcomes
 
+_ONE_PRESS_S = 10.0
 _WARM_AFTER_S = 0.3  # the first page comes first
 
 
@@ -47,7 +52,8 @@ class Engine(Executor):
         return Outcomes(self.database)
 
     def draft(self, ask: Ask) -> briefing.Draft:
-        earlier = record_of(self.state(ask.follows)) if ask.follows else None
+        earlier_id = ask.follows or ask.in_place_of
+        earlier = record_of(self.state(earlier_id)) if earlier_id else None
         return briefing.draft(ask, self.settings(), self.library, earlier)
 
     def start(
@@ -71,18 +77,53 @@ class Engine(Executor):
             self._dispatch(self._log(state, [first]))
         return state.id
 
-    def resume(self, run_id: str, request: Callable[[RunState, Settings], RunResumed]) -> None:
+    def start_once(self, ask: Ask, key: str | None) -> str:
+        """The same request under the same key is the same run, however often it is sent."""
+        if not key:
+            return self.start(ask)
+        with self._claim(run_id := _digest(key, ask)):
+            try:
+                return run_id if self._created_at(run_id) else self.start(ask, run_id=run_id)
+            except Refusal:
+                if not self._created_at(run_id):  # or else another process came first
+                    raise
+                return run_id
+
+    def start_again(self, run_id: str, again: Again, key: str | None) -> str:
+        """Even with no key, a repeat that comes hard on the first is taken for the same press."""
+        ask = again(record_of(self.state(run_id)))
+        for press in itertools.count() if not key else ():
+            created_at = self._created_at(_digest(key := f"press {press}", ask))
+            if not created_at or time.time() - created_at < _ONE_PRESS_S:
+                break
+        return self.start_once(ask, key)
+
+    def resume(
+        self,
+        run_id: str,
+        request: Callable[[RunState, Settings], RunResumed],
+        key: str | None = None,
+    ) -> None:
         """Runs an ended run again from the top. Calls that finished are answered from its log."""
         with self._claim(run_id):
-            if self.is_running(run_id):
+            running, state = self.is_running(run_id), self._fold(run_id)
+            request_key = key and _digest(key, request)
+            if request_key and request_key in state.request_keys:
+                return
+            if running:
                 raise Refusal("This run is still going. Wait for it, or stop it.", 409)
-            resumed = request(self._fold(run_id), self.settings())
+            resumed = request(state, self.settings())
+            resumed.request_key = request_key
             if not self.store.claim(run_id, self.presence.id):
                 raise Refusal("This run has just been resumed elsewhere.", 409)
             log = self._reopen(run_id)
             log.append(resumed)
             log.flush()
             self._dispatch(log)
+
+    def prices(self, run_id: str) -> Prices:
+        self.is_running(run_id)
+        return prices(self._fold(run_id), self.settings(), self.draft)
 
     def follow(self, run_id: str, after: int = 0) -> Iterator[list[Entry]]:
         """Batches of entries until the run's last one, with an empty batch as a heartbeat."""
@@ -126,11 +167,18 @@ class Engine(Executor):
         record = record_of(self.state(run_id))
         if changes.truth is not None and record.mode != "vote":
             raise Refusal(f"Only a vote turns out true or false, and this is a {record.mode}.", 409)
-        if not set(changes.came_to_pass) <= set(record.kill_criteria):
-            raise Refusal("came_to_pass takes the run's own `kill_criteria`, word for word.")
-        given = changes.model_dump(exclude_unset=True)
-        marks = self.store.marks(run_id).model_copy(update=given)
-        self.store.mark(run_id, marks, marks.kind or record.kind)
+        ticks = changes.ticks if isinstance(changes, MarkChanges) else {}
+        if not {*changes.came_to_pass, *ticks} <= set(record.kill_criteria):
+            raise Refusal("Only the run's own kill criteria can be ticked, word for word.")
+        given = changes.model_dump(exclude_unset=True, exclude={"ticks"})
+
+        def changed(marks: Marks) -> Marks:
+            marks = marks.model_copy(update=given)
+            ticked = dict.fromkeys(marks.came_to_pass, True) | ticks
+            marks.came_to_pass = [criterion for criterion, is_so in ticked.items() if is_so]
+            return marks
+
+        self.store.change_marks(run_id, changed, record.kind)
 
     def history(self, search: str = "", **paging: Any) -> list[Listed]:
         for run_id in self.store.running():
@@ -139,8 +187,11 @@ class Engine(Executor):
         runs = self.store.history(search, **paging)
         for run in runs:
             decided = run.verdict and headline(run.verdict, split=run.split)
-            state = run.mode if run.status == "finished" else run.status
-            run.outcome = decided or state.replace("cancelled", "stopped").title()
+            if run.status == "finished":
+                run.outcome = decided or run.mode.title()
+            else:
+                state = run.status.replace("cancelled", "stopped")
+                run.outcome = f"{decided}, {state}" if decided else state.title()
         return runs
 
     def delete(self, run_id: str) -> None:
@@ -185,9 +236,18 @@ class Engine(Executor):
         timer.daemon = True
         timer.start()
 
+    def _created_at(self, run_id: str) -> float | None:
+        with contextlib.suppress(Refusal):
+            return float(self.store.summary(run_id).created_at)
+        return None
+
     def _fold(self, run_id: str) -> RunState:
         return fold(run_id, self.store.entries(run_id))
 
 
 def new_id() -> str:
     return secrets.token_hex(6)
+
+
+def _digest(key: str, request: object) -> str:
+    return hashlib.sha256(repr((key, request)).encode()).hexdigest()[:12]

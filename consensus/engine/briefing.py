@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain, cycle, zip_longest
+from typing import Any
 
 from consensus import reachable
-from consensus.council import Ask, Council, Mode, Seat, Seated
+from consensus.council import Ask, Council, Document, Mode, Seat, Seated
 from consensus.engine import economy, seating
 from consensus.estimate import Planned, estimate, too_small
 from consensus.fame.kinds import kind_of
@@ -19,7 +20,7 @@ from consensus.runs.record import Record
 from consensus.settings import Settings
 from consensus.text import dollars, listed
 
-_LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s", "max_tokens", "temperature"}
+_CARRIED = {"timeout_s", "idle_timeout_s", "max_tokens", "temperature", "instructions"}
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,13 @@ class Draft:
 
 
 def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None) -> Draft:
+    """`earlier` is the run that it follows, or whose place it takes."""
     council = council_for(ask, library, earlier)
-    if earlier and earlier.veiled:
-        raise Refusal("Pick an answer in the earlier run first, and then follow it up.", 409)
-    thread, documents = [], ask.documents
-    if earlier:
-        thread = [*earlier.thread, _as_context(earlier)]
-        documents = [*earlier.documents, *(d for d in documents if d not in earlier.documents)]
-    texts = [ask.question, *(d.text for d in documents), *(e.question + e.result for e in thread)]
-    _check_size(texts)
+    if default_budget := "budget_usd" not in council.model_fields_set:
+        council.budget_usd = settings.saved.budget_usd
+    thread, documents = _context(ask, earlier)
+    texts = [ask.question, council.instructions, *(document.text for document in documents)]
+    _check_size([*texts, *(turn.question + turn.result for turn in thread)])
     if council.chair and not ask.chair and ask.providers is not None:
         (chair,) = reachable.as_seated([Seat(model=council.chair)], settings)
         council.chair = council.chair if chair.provider in ask.providers else None
@@ -51,13 +50,15 @@ def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None
         thread=thread,
         today=date.today().isoformat(),
         kind=kind_of(ask.question, council.mode),
+        default_budget=default_budget,
     )
     refusal = None
     try:
-        if earlier and earlier.status == "running":
+        if earlier and earlier.status == "running" and not ask.in_place_of:
             raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409, "busy")
         if council.mode == "desk" and brief.council.seats:
             _address(brief, council, settings, library)
+            _check_desk(brief, ask, earlier)
         seating.require_usable(brief.council, could_sit, settings)
         if ask.fit_budget:
             council = economy.fitted(council, brief.council, _plan(brief), settings)
@@ -75,11 +76,12 @@ def draft(ask: Ask, settings: Settings, library: Library, earlier: Record | None
     return Draft(brief, could_sit, cramped, refusal)
 
 
-def check_budget(cost_usd: float | None, budget_usd: float) -> None:
+def check_budget(cost_usd: float | None, budget_usd: float, *, veiled: bool = False) -> None:
     if cost_usd and cost_usd > budget_usd:
+        estimated = "would go" if veiled else f"is estimated at {dollars(cost_usd)},"
         raise Refusal(
-            f"This run is estimated at {dollars(cost_usd)}, over its budget of "
-            f"{dollars(budget_usd)}. Raise the budget (budget_usd or --budget), or ask less.",
+            f"This run {estimated} over its budget of {dollars(budget_usd)}. "
+            "Raise the budget, or ask less.",
             code="budget",
         )
 
@@ -90,12 +92,11 @@ def _plan(brief: Brief) -> list[Planned]:
 
 def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Council:
     """The named or built-in council, under whatever the request sets for itself."""
-    given = {name: getattr(ask, name) for name in ask.model_fields_set & set(Council.model_fields)}
-    given = {name: value for name, value in given.items() if value is not None}
+    given = {name: value for name, value in set_in(ask).items() if value is not None}
     base: Council = library.council(ask.council) if ask.council else default_council(ask.mode)
     if earlier and not ask.council and not ask.seats:
         base = seats_of(earlier, ask.mode if "mode" in ask.model_fields_set else earlier.mode)
-    council = Council(**{name: getattr(base, name) for name in Council.model_fields} | given)
+    council = Council(**set_in(base) | given)
     council.weights = base.weights | ask.weights
     council.without = base.without + ask.without
     if council.mode != "vote" and not council.seats:
@@ -114,12 +115,15 @@ def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Co
     return council
 
 
+def set_in(council: Council) -> dict[str, Any]:
+    """Only what it sets, so that the rest can still take the user's defaults."""
+    return {n: getattr(council, n) for n in council.model_fields_set & set(Council.model_fields)}
+
+
 def _address(brief: Brief, council: Council, settings: Settings, library: Library) -> None:
     """`@Name` at the start leaves one seat, or one of the user's members, alone at the desk."""
     sitting = brief.council
     if not brief.question.startswith("@"):
-        if len(sitting.seats) < 2:
-            raise Refusal("The desk compares answers, so it needs two or more seats. Add one.")
         return
     names = {
         name: seat.as_named()
@@ -143,18 +147,29 @@ def _address(brief: Brief, council: Council, settings: Settings, library: Librar
     raise Refusal(f"No seat has that name. Use {choices}, or begin with something other than @.")
 
 
+def _check_desk(brief: Brief, ask: Ask, earlier: Record | None) -> None:
+    """A conversation that began with one seat, by its `@name`, goes on with that seat."""
+    alone = ask.question.lstrip().startswith("@") or (
+        earlier and earlier.mode == "desk" and len(earlier.council.seats) == 1
+    )
+    if len(brief.council.seats) < 2 and not alone:
+        raise Refusal("The desk compares answers, so it needs two or more seats. Add one.")
+
+
 def seats_of(earlier: Record, mode: Mode) -> Council:
     """Whatever goes on from a run goes to the same models: they alone saw its documents."""
     before = earlier.council
-    limits = before.model_dump(include=_LIMITS)
+    limits = before.model_dump(include=_CARRIED)
+    if not earlier.default_budget:
+        limits["budget_usd"] = before.budget_usd
     if mode != before.mode:
         turns = ([s.model for s in before.seats if s.provider == name] for name in before.weights)
         models = dict.fromkeys(filter(None, chain(*zip_longest(*turns))))  # providers take turns
         roles = default_council(mode).seats or [Seat()] * len(models)
         pairs = zip(roles, cycle(models) if roles[0].persona else models, strict=False)
-        return Council(
-            **limits, mode=mode, seats=[s.model_copy(update={"model": m}) for s, m in pairs]
-        )
+        built_in = {seat.model: seat.built_in for seat in before.seats}
+        seats = [s.model_copy(update={"model": m, "built_in": built_in[m]}) for s, m in pairs]
+        return Council(**limits, mode=mode, seats=seats)
     seats = [seat.as_named() for seat in before.seats]
     for seat in seats if earlier.picked else ():
         seat.title = None  # it was a letter
@@ -164,6 +179,20 @@ def seats_of(earlier: Record, mode: Mode) -> Council:
         seats=seats,
         chair=before.chair.model if before.chair else None,
     )
+
+
+def _context(ask: Ask, earlier: Record | None) -> tuple[list[Earlier], list[Document]]:
+    if earlier is None:
+        return [], ask.documents
+    if ask.follows and ask.in_place_of:
+        raise Refusal("A question can follow a run or take its place, but not both.")
+    if earlier.veiled:
+        raise Refusal("Pick an answer in the earlier run first, and then follow it up.", 409)
+    if ask.in_place_of:
+        return earlier.thread, ask.documents
+    carried = earlier.documents if ask.carry_documents else []
+    added = (document for document in ask.documents if document not in carried)
+    return [*earlier.thread, _as_context(earlier)], [*carried, *added]
 
 
 def _as_context(earlier: Record) -> Earlier:

@@ -1,19 +1,19 @@
 """What can be asked of a run that has ended. Each is checked here, and most resume it."""
 
-from dataclasses import replace
-from typing import Annotated
+from abc import abstractmethod
+from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
-from consensus.council import Ask, Budget, Mode, ProviderName, Weight
-from consensus.engine.briefing import check_budget, seats_of
+from consensus.council import Ask, Budget, Mode, OutputLimit, ProviderName, Seconds, Weight
+from consensus.engine.briefing import check_budget, seats_of, set_in
 from consensus.engine.veil import letter_of
 from consensus.estimate import Planned, estimate
-from consensus.modes import record_of, vote
+from consensus.modes import mode_of, record_of, retries, vote
 from consensus.modes.stages import grounding
 from consensus.refusal import MOST_CHARACTERS, MOST_ROUNDS, Refusal
 from consensus.runs.describe import describe
-from consensus.runs.events import RunResumed
+from consensus.runs.events import Estimate, RunResumed
 from consensus.runs.record import Record
 from consensus.runs.state import RunState
 from consensus.schema import Schema
@@ -22,47 +22,84 @@ from consensus.text import listed
 
 
 class Sequel(Schema):
+    """A paid action. Its plan gives the price on its button, and is checked against the budget."""
+
     budget_usd: Budget | None = None
 
-    def _check_budget(self, state: RunState, stages: list[Planned], settings: Settings) -> None:
-        council = state.brief.council
-        more = estimate(stages, council, settings).cost_usd
-        budget = council.budget_usd if self.budget_usd is None else self.budget_usd
-        check_budget(more and more + (state.cost_usd or 0), budget)
+    def __call__(self, state: RunState, settings: Settings) -> RunResumed:
+        more = self._estimate(state, settings).cost_usd
+        budget = state.brief.council.budget_usd if self.budget_usd is None else self.budget_usd
+        check_budget(more and more + (state.cost_usd or 0), budget, veiled=state.veiled)
+        return RunResumed(budget_usd=self.budget_usd, **self._changes(state))
+
+    def price(self, state: RunState, settings: Settings) -> Estimate:
+        found = self._estimate(state, settings)
+        if state.veiled:  # a seat's price would tell which model it is
+            sentence = "The price is shown after your pick, and stays within the budget"
+            return Estimate(cost_usd=None, seconds=0, calls=found.calls, sentence=sentence)
+        return found
+
+    def _estimate(self, state: RunState, settings: Settings) -> Estimate:
+        council = state.brief.council.model_copy(update={"thrift": False})
+        return estimate(self._plan(state, settings), council, settings)
+
+    @abstractmethod
+    def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
+        """Refuses if the action can't be taken."""
+
+    @abstractmethod
+    def _changes(self, state: RunState) -> dict[str, Any]:
+        """The fields of its event."""
 
 
 class Resume(Sequel):
     """Asks again what did not finish: everything, or only these seats' calls."""
 
     seats: list[str] | None = None
+    max_tokens: OutputLimit | None = None
+    timeout_s: Seconds | None = None
+    idle_timeout_s: Seconds | None = None
 
-    def __call__(self, state: RunState, settings: Settings) -> RunResumed:
-        if state.brief.council.is_blind and not (state.veiled or state.picked):
+    def _estimate(self, state: RunState, settings: Settings) -> Estimate:
+        found = super()._estimate(state, settings)
+        redone = retries.stages_redone(state, retries.unfinished(state, self.seats))
+        if any(turn.status == "done" for stage in redone for turn in state.turns(stage)):
+            found.sentence += ", with the later stages done again"
+        return found
+
+    def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
+        council = state.brief.council
+        if council.is_blind and not (state.veiled or state.picked):
             raise Refusal("Its seats have been named, so no pick could be blind. Ask again.", 409)
-        unfinished = {key.seat for key, call in state.latest.items() if call.status != "done"}
         for seat in self.seats or ():
-            if seat not in (ids := [member.id for member in state.brief.council.everyone]):
-                raise Refusal(f"This run has no seat '{seat}'. It has {listed(ids)}.", 404)
-            if seat not in unfinished:
-                raise Refusal(f"{seat} has already answered, so there is nothing to retry.", 409)
-        return RunResumed(seats=self.seats, budget_usd=self.budget_usd)
+            if seat not in council.names:
+                raise Refusal(
+                    f"This run has no seat '{seat}'. It has {listed([*council.names])}.", 404
+                )
+            if not retries.unfinished(state, [seat]) and not _was_skipped(state, seat):
+                raise Refusal(f"{seat} or its stand-in has already answered, so there is nothing to retry.", 409)
+        brief = state.brief.model_copy()
+        if self.max_tokens:
+            brief.council = council.model_copy(update={"max_tokens": self.max_tokens})
+        return retries.plan(state, mode_of(state).plan(brief), self.seats)
+
+    def _changes(self, state: RunState) -> dict[str, Any]:
+        return self.model_dump(exclude={"budget_usd"})
 
 
 class Argue(Sequel):
     """Adds one round of argument to a finished vote."""
 
-    def __call__(self, state: RunState, settings: Settings) -> RunResumed:
+    def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
         record = _finished_vote(state)
-        held = len(record.rounds)
         if "argue" not in record.offers:
-            spent = f"It has had {MOST_ROUNDS} rounds, which is the limit."
-            raise Refusal(spent if held >= MOST_ROUNDS else "An argument needs two ballots.", 409)
-        council = state.brief.council.model_copy(update={"rounds": held + 1})
-        *_, before, added = vote.plan(state.brief.model_copy(update={"council": council}))
-        skipped = {seat.id for seat in record.seats if seat.status == "skipped"}
-        catching_up = replace(before, seats=[seat for seat in before.seats if seat.id in skipped])
-        self._check_budget(state, [catching_up, added], settings)
-        return RunResumed(seats=[], rounds=held + 1, budget_usd=self.budget_usd)
+            if len(record.rounds) >= MOST_ROUNDS:
+                raise Refusal(f"It has had {MOST_ROUNDS} rounds, which is the limit.", 409)
+            raise Refusal("An argument needs two ballots.", 409)
+        return vote.plan_next_round(state)
+
+    def _changes(self, state: RunState) -> dict[str, Any]:
+        return {"seats": [], "rounds": (state.last_round("revise") or 1) + 1}
 
 
 class CheckWording(Sequel):
@@ -76,17 +113,18 @@ class CheckWording(Sequel):
     ) = None
     draft: bool = False
 
-    def __call__(self, state: RunState, settings: Settings) -> RunResumed:
-        if "wording" not in _finished_vote(state).offers:
+    def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
+        record = _finished_vote(state)
+        if "wording" not in record.offers:
             raise Refusal("No seat voted, so there is no wording to check.", 409)
-        if self.draft:
-            return RunResumed(seats=[], wording="draft", budget_usd=self.budget_usd)
-        if self.opposite == state.brief.question:
+        if not self.draft and self.opposite == state.brief.question:
             raise Refusal("The opposite is the same as the question. Reword it.")
-        self._check_budget(state, vote.plan(state.brief)[:1], settings)
-        return RunResumed(
-            seats=[], wording="check", opposite=self.opposite, budget_usd=self.budget_usd
-        )
+        return vote.plan_wording(state, settings, draft=self.draft)
+
+    def _changes(self, state: RunState) -> dict[str, Any]:
+        if self.draft:
+            return {"seats": [], "wording": "draft"}
+        return {"seats": [], "wording": "check", "opposite": self.opposite}
 
 
 class Ground(Sequel):
@@ -94,7 +132,7 @@ class Ground(Sequel):
 
     online_checks: bool = False
 
-    def __call__(self, state: RunState, settings: Settings) -> RunResumed:
+    def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
         record = record_of(state)
         claims = len(record.claims) or sum(bool(seat.summary) for seat in record.seats)
         if state.status != "finished" or not claims:
@@ -103,10 +141,11 @@ class Ground(Sequel):
             raise Refusal("Pick an answer first.", 409)
         if self.online_checks and settings.offline:
             raise Refusal("Offline mode is on, so nothing is looked up online.", 409)
-        if self.online_checks:
-            judge = [state.brief.council.chair or state.brief.council.seats[0]]
-            self._check_budget(state, [grounding.plan(state.brief, judge, claims)], settings)
-        return RunResumed(seats=[], ground=True, **self.model_dump())
+        judge = [state.brief.council.chair or state.brief.council.seats[0]]
+        return [grounding.plan(state.brief, judge, claims)] if self.online_checks else []
+
+    def _changes(self, state: RunState) -> dict[str, Any]:
+        return {"seats": [], "ground": True, "online_checks": self.online_checks}
 
 
 class Pick(Schema):
@@ -138,12 +177,12 @@ class Again(Schema):
         if record.veiled:
             raise Refusal("Pick an answer first.", 409)
         return Ask(
-            **dict(seats_of(record, self.mode or record.mode))
+            **set_in(seats_of(record, self.mode or record.mode))
             | record.council.model_dump(include={"rounds", "thrift", "research", "online_checks"})
             | self.model_dump(exclude_none=True),
             question=record.question,
             documents=record.documents,
-            follows=record.follows,
+            in_place_of=record.id,
         )
 
 
@@ -160,6 +199,10 @@ class Recount(Schema):
                 f"'{unknown[0]}' did not sit in this run. Use {listed(list(seated), 'or')}."
             )
         return describe(state, vote.result(state, self.weights))
+
+
+def _was_skipped(state: RunState, seat: str) -> bool:
+    return any(key.seat == seat and call.status == "skipped" for key, call in state.latest.items())
 
 
 def _require_vote(state: RunState) -> None:

@@ -7,7 +7,7 @@ from typing import Protocol, cast, get_args
 from consensus.asking import Asker
 from consensus.council import Mode
 from consensus.estimate import Planned
-from consensus.modes import vote
+from consensus.modes import retries, vote
 from consensus.modes.about import About
 from consensus.runs.describe import describe
 from consensus.runs.events import AnyEvent, Brief
@@ -37,7 +37,7 @@ def mode_of(state: RunState) -> Procedure:
 
 def announce(state: RunState) -> Iterable[AnyEvent]:
     """Events that follow from the calls so far, and are not yet in the log."""
-    return vote.announce(state) if state.brief.council.mode == "vote" else ()
+    return vote.announce(state) if state.brief.council.mode == "vote" else retries.announce(state)
 
 
 def record_of(state: RunState) -> Record:

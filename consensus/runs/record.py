@@ -240,6 +240,10 @@ class Marks(Schema):
     came_to_pass: list[str] = []  # of a board's kill criteria
 
 
+class MarkChanges(Marks):
+    ticks: dict[str, bool] = {}  # changes just these kill criteria, whatever else is ticked by now
+
+
 class Earned(Data):
     """The chance that a vote's question is true, learned from outcomes."""
 

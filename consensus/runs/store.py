@@ -121,12 +121,6 @@ class Store:
     def marks(self, run_id: str) -> Marks:
         return Marks.model_validate_json(self.summary(run_id).marks)
 
-    def mark(self, run_id: str, marks: Marks, kind: str) -> None:
-        with self._database.writing() as connection:
-            sorted_as = {"kind": kind}
-            connection.execute(runs.update().where(runs.c.id == run_id), _marked(marks) | sorted_as)
-            connection.execute(scores.update().where(scores.c.run_id == run_id), sorted_as)
-
     def change_marks(self, run_id: str, changed: Callable[[Marks], Marks], kind: str) -> Marks:
         """Atomic across threads and processes. `kind` is the run's own, which a mark overrides."""
         this = runs.update().where(runs.c.id == run_id)

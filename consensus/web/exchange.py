@@ -63,6 +63,11 @@ def engine() -> Engine:
     return found
 
 
+def request_key() -> str | None:
+    """By which a client says that a request is a repeat, and must not be paid for again."""
+    return request.headers.get("Idempotency-Key")
+
+
 def attachment(content: Any, media: str, name: str) -> Response:
     response = Response(content, mimetype=media)
     safe = name.encode("ascii", "ignore").decode()

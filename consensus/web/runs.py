@@ -7,13 +7,14 @@ from pydantic import Field
 
 from consensus.batches.batch import series_of
 from consensus.council import Ask, Document, Kind
+from consensus.engine.prices import Prices
 from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
-from consensus.runs.record import Earned, Marks, Record
+from consensus.runs.record import Earned, MarkChanges, Marks, Record
 from consensus.runs.report import to_markdown
-from consensus.runs.store import Listed
+from consensus.runs.store import Holder, Listed
 from consensus.schema import Data
 from consensus.uploads.documents import read_document
-from consensus.web.exchange import Api, Named, Upload, engine
+from consensus.web.exchange import Api, Named, Upload, engine, request_key
 from consensus.web.preview import Preview, preview
 
 api = Api("runs", __name__, url_prefix="/api")
@@ -34,6 +35,14 @@ class Search(Data):
 
 class History(Data):
     runs: list[Listed]
+
+
+class Copies(Data):
+    runs: list[Holder]
+
+
+class Deleted(Named):
+    still_held_by: list[Holder]
 
 
 class Hindsight(Data):
@@ -63,7 +72,7 @@ def extract(file: Upload) -> Document:
 @api.call("POST /runs", 202)
 def start(body: Ask) -> Named:
     """Start a run."""
-    return Named(id=engine().start(body))
+    return Named(id=engine().start_once(body, request_key()))
 
 
 @api.call("GET /runs")
@@ -92,11 +101,32 @@ def markdown(run_id: str) -> Response:
     return Response(to_markdown(engine().record(run_id)), mimetype="text/markdown")
 
 
+@api.call("POST /runs/<run_id>/markdown", 200, "text/markdown")
+def recounted_markdown(run_id: str, body: Recount) -> Response:
+    """The run as Markdown, counted under other weights."""
+    recounted = recount(run_id, body)
+    recounted.marks = engine().store.marks(run_id)
+    return Response(to_markdown(recounted), mimetype="text/markdown")
+
+
+@api.call("GET /runs/<run_id>/prices")
+def prices(run_id: str) -> Prices:
+    """What each paid action that the run offers should cost. Calls nothing."""
+    return engine().prices(run_id)
+
+
+@api.call("GET /runs/<run_id>/copies")
+def copies(run_id: str) -> Copies:
+    """The other runs that hold its question or documents, which outlive its deletion."""
+    return Copies(runs=engine().store.holders(run_id))
+
+
 @api.call("DELETE /runs/<run_id>")
-def delete(run_id: str) -> Named:
+def delete(run_id: str) -> Deleted:
     """Stop a run, and delete it for good."""
+    holders = engine().store.holders(run_id)
     engine().delete(run_id)
-    return Named(id=run_id)
+    return Deleted(id=run_id, still_held_by=holders)
 
 
 @api.call("POST /runs/<run_id>/cancel")
@@ -109,7 +139,7 @@ def cancel(run_id: str) -> Named:
 @api.call("POST /runs/<run_id>/again", 202)
 def again(run_id: str, body: Again) -> Named:
     """Start a new run of the same question and models, in another mode or with research."""
-    return Named(id=engine().start(body(engine().record(run_id))))
+    return Named(id=engine().start_again(run_id, body, request_key()))
 
 
 @api.call("POST /runs/<run_id>/recount")
@@ -126,7 +156,7 @@ def marks(run_id: str) -> Hindsight:
 
 
 @api.call("PATCH /runs/<run_id>/marks")
-def mark(run_id: str, body: Marks) -> Hindsight:
+def mark(run_id: str, body: MarkChanges) -> Hindsight:
     """Set how it turned out, its kind or its tag. null takes one back."""
     engine().mark(run_id, body)
     return marks(run_id)
@@ -134,7 +164,7 @@ def mark(run_id: str, body: Marks) -> Hindsight:
 
 def _offer(action: str, sequel: type) -> None:
     def go_on(run_id: str, body: Any) -> Named:
-        engine().resume(run_id, body)
+        engine().resume(run_id, body, request_key())
         return Named(id=run_id)
 
     go_on.__name__, go_on.__doc__, go_on.__annotations__["body"] = action, sequel.__doc__, sequel

@@ -1,6 +1,7 @@
 """The chair's calls, and the stand-ins that take over when it fails."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -55,7 +56,8 @@ def ask(asker: Asker, job_for: Callable[[Seated], Job], stand_ins: Sequence[Seat
             return
         asker.ask([job])
         turn = state.turn(job.key)
-        if turn and turn.error and turn.error.kind in ("budget", "unreadable"):
+        just_asked = turn and (turn.finished_at or 0) >= state.resumed.at
+        if just_asked and turn and turn.error and turn.error.kind in ("budget", "unreadable"):
             return  # it has been asked twice, or nobody can be paid
 
 
@@ -63,7 +65,8 @@ def plan(brief: Brief, earlier: Sequence[Planned], writes: int = SYNTHESIS_TOKEN
     """`earlier` are the stages whose words the chair reads."""
     written = sum(len(s.seats) * max(1, s.output_tokens - answers.THINKING_TOKENS) for s in earlier)
     chair = filter(None, [brief.council.chair])
-    return answers.planned(brief, chair, earlier[0].input_tokens + written, writes)
+    stage = answers.planned(brief, chair, earlier[0].input_tokens + written, writes)
+    return replace(stage, stage="chair")
 
 
 def turn(state: RunState, stage: str = "chair") -> Call | None:

@@ -1,6 +1,7 @@
 """Checks claims: by calculator, then, if it is switched on, by look-ups that a model weighs."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from consensus import prompts
@@ -23,12 +24,14 @@ def ask(
     from consensus.grounding.sources import Sources  # `requests` is slow to import
 
     state, sources = asker.state, Sources(asker.settings.contact)
-    online = state.brief.council.online_checks and not asker.settings.offline
-    off = "Offline mode is on." if asker.settings.offline else "Online checks are off."
+
+    def online() -> bool:
+        return state.brief.council.online_checks and not asker.settings.offline
 
     def check(claim: str) -> ClaimChecked:
         finding = calculate(claim)
-        if finding or claim in opinions or not online:
+        if finding or claim in opinions or not online():
+            off = "Offline mode is on." if asker.settings.offline else "Online checks are off."
             note = "It is an opinion." if claim in opinions else off
             found = finding or Finding(claim=claim, verdict="unchecked", note=note)
             return ClaimChecked(finding=found, final=bool(finding) or claim in opinions)
@@ -38,7 +41,7 @@ def ask(
         )
 
     for claim in dict.fromkeys(claims):
-        if claim not in state.checks or (online and not state.checks[claim].final):
+        if claim not in state.checks or (online() and not state.checks[claim].final):
             asker.log.append(asker.aside(partial(check, claim)))
     weighed = _weighed(state)
     cases = [
@@ -54,7 +57,17 @@ def ask(
 
 
 def plan(brief: Brief, judge: Iterable[Seated], claims: int) -> Planned:
-    return answers.planned(brief, judge, claims * _PASSAGE_TOKENS, claims * _RULING_TOKENS)
+    stage = answers.planned(brief, judge, claims * _PASSAGE_TOKENS, claims * _RULING_TOKENS)
+    return replace(stage, stage="ground")
+
+
+def is_worth_asking(state: RunState) -> bool:
+    """Nothing has been looked up yet, or a look-up or its weighing failed."""
+    weighed = _weighed(state)
+    return not state.brief.council.online_checks or any(
+        not checked.final or (checked.passages and claim not in weighed)
+        for claim, checked in state.checks.items()
+    )
 
 
 def findings(state: RunState) -> dict[str, Finding]:

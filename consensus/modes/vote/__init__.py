@@ -2,9 +2,9 @@
 
 from consensus.modes.about import About
 from consensus.modes.vote.outcome import announce, result
-from consensus.modes.vote.stages import plan, run
+from consensus.modes.vote.stages import plan, plan_next_round, plan_wording, run
 
-__all__ = ["announce", "plan", "result", "run"]
+__all__ = ["announce", "plan", "plan_next_round", "plan_wording", "result", "run"]
 
 ABOUT = About(
     placeholder="Ask a yes-or-no question, or state a claim…",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from consensus.counting import fragility
 from consensus.counting.vote import Bloc, count, is_split, settled, weight_by_stance
 from consensus.modes.stages import grounding
-from consensus.modes.vote import sentences, wording
+from consensus.modes.vote import reasons, sentences, wording
 from consensus.modes.vote.ballots import UNDECIDED, blocs, ends_the_argument, voices
 from consensus.refusal import MOST_ROUNDS
 from consensus.runs import events
@@ -42,10 +42,17 @@ def result(state: RunState, weights: Mapping[str, float] | None = None) -> Resul
     """With `weights`, the result that the same ballots would have given under them."""
     weights = {**state.brief.council.weights, **(weights or {})}
     rounds = [_round(state, number, weights) for number in range(1, _last_round(state) + 1)]
+    caveat = None
+    if state.status != "running" and len(rounds) > 1 and rounds[-1].verdict is None:
+        cut_short = rounds.pop().round
+        caveat = (
+            f"Round {cut_short} did not finish, so the verdict of round {cut_short - 1} stands."
+        )
     last = rounds[-1]
     checked = grounding.findings(state)
     final = ends_the_argument(state, last.round) or state.status != "running"
     return Result(
+        caveat=caveat,
         headline=last.headline,
         sentence=last.sentence,
         verdict=last.verdict if final else None,
@@ -82,7 +89,9 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
         verdict=verdict,
         split=split,
         headline=sentences.headline(verdict, split=split, running=still_voting),
-        sentence=sentences.verdict_sentence(verdict, every, seats, split=split) + movement,
+        sentence=sentences.verdict_sentence(verdict, every, seats, split=split)
+        + movement
+        + reasons.note(state, number),
         turnout=f"{sum(len(bloc.cast) for bloc in every)} of {len(seats)} voted",
         weight={stance: float(held) for stance, held in weight_by_stance(every).items()},
         open_weight=float(sum(bloc.weight for bloc in still_open)),
@@ -127,7 +136,7 @@ def _offers(state: RunState, last: Round) -> Iterator[Offer]:
         yield "argue"
     if any(voice.vote != "ABSTAIN" for voice in ballots):
         yield "wording"
-    if any(voice.summary for voice in ballots) and not state.brief.council.online_checks:
+    if any(voice.summary for voice in ballots) and grounding.is_worth_asking(state):
         yield "ground"
     abstentions = [voice.summary or "" for voice in ballots if voice.vote == "ABSTAIN"]
     if 2 * len(abstentions) > len(ballots) and not all(map(_WANTS_FACTS.search, abstentions)):

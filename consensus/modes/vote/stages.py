@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import mean
 from typing import Any
 
 from consensus import prompts
@@ -14,9 +16,10 @@ from consensus.modes.stages import grounding
 from consensus.modes.stages.answers import mask_for
 from consensus.modes.vote import wording
 from consensus.modes.vote.ballots import ballot_jobs, blocs, ends_the_argument, stage_of, voices
-from consensus.reading.ballot import reasons_in
-from consensus.runs.events import Brief, CallKey
+from consensus.modes.vote.reasons import passed_on, reasons_of
+from consensus.runs.events import Brief
 from consensus.runs.state import RunState
+from consensus.settings import Settings
 
 _BALLOT_TOKENS = 500
 _REASON_TOKENS = 150
@@ -36,7 +39,7 @@ def run(asker: Asker) -> None:
             asker.ask(jobs)
         if ends_the_argument(state, round_):
             break
-    wording.run(asker, lambda: _prices(asker, 1))
+    wording.run(asker, lambda: _prices(state, asker.settings, 1))
     if state.resumed.ground or state.checks:
         last = voices(state, state.last_round("revise") or 1)
         spoke = {voice.id: voice.summary for voice in last if voice.summary}
@@ -49,8 +52,31 @@ def plan(brief: Brief) -> list[Planned]:
     longest = max(seats, key=lambda seat: len(seat.role or ""))
     first = prompts.render("ballot", brief=brief, seat=longest, question=brief.question).tokens
     output = min(_BALLOT_TOKENS, brief.council.max_tokens or _BALLOT_TOKENS)
-    sizes = [first, *[first + _REASON_TOKENS * len(seats)] * (brief.council.rounds - 1)]
-    return [Planned(seats, size, output, may_search=True) for size in sizes]
+    arguing = Planned(seats, first + _REASON_TOKENS * len(seats), output, True, "revise")
+    later = [replace(arguing, round=number) for number in range(2, brief.council.rounds + 1)]
+    return [Planned(seats, first, output, may_search=True), *later]
+
+
+def plan_next_round(state: RunState) -> list[Planned]:
+    """From the reasons that it would pass on, and from how much the seats wrote last time."""
+    held, seats = state.last_round("revise") or 1, state.brief.council.seats
+    skipped = {voice.id for voice in voices(state, held) if voice.status == "skipped"}
+    catching_up = replace(plan(state.brief)[held - 1], seats=[s for s in seats if s.id in skipped])
+    jobs = _argument(state, held + 1)
+    reads = jobs[0].prompt().tokens if jobs else catching_up.input_tokens
+    reads += _REASON_TOKENS * len(skipped)
+    written = [call.output_tokens for call in state.turns(stage_of(held)) if call.output_tokens]
+    writes = max(catching_up.output_tokens, round(mean(written or [0])))
+    arguing = [job.seat for job in jobs] + list(catching_up.seats)
+    return [catching_up, Planned(arguing, reads, writes, may_search=True)]
+
+
+def plan_wording(state: RunState, settings: Settings, *, draft: bool) -> list[Planned]:
+    ballots = replace(plan(state.brief)[0], seats=wording.voters(state))
+    if not draft:
+        return [ballots]
+    writer = wording.cheapest(ballots.seats, _prices(state, settings, 1))
+    return [Planned([writer], wording.prompt(state).tokens, ballots.output_tokens)]
 
 
 def _argument(state: RunState, round_: int) -> list[Job]:
@@ -58,9 +84,7 @@ def _argument(state: RunState, round_: int) -> list[Job]:
     brief = state.brief
     mask = mask_for(brief)
     reasons = {
-        voice.id: mask(reasons_in(state.latest[CallKey(voice.stage, voice.round, voice.id)].text))
-        for voice in voices(state, round_ - 1)
-        if voice.vote
+        seat: mask(passed_on(reason)) for seat, reason in reasons_of(state, round_ - 1).items()
     }
 
     def reading_for(seat: Seated) -> dict[str, Any]:
@@ -74,7 +98,7 @@ def _argument(state: RunState, round_: int) -> list[Job]:
 
 def _ask_thriftily(asker: Asker, jobs: Sequence[Job], round_: int) -> None:
     """Asks in waves, until the seats that are left could not change the verdict."""
-    state, prices = asker.state, _prices(asker, round_)
+    state, prices = asker.state, _prices(asker.state, asker.settings, round_)
     failed = [voice.id for voice in voices(state, round_) if voice.status == "failed"]
     unasked = {job.seat.id: job for job in asker.queue(jobs)}
     wave = failed if state.resumed.seats is None else state.resumed.seats  # asked for by the user
@@ -97,9 +121,8 @@ def _ask_thriftily(asker: Asker, jobs: Sequence[Job], round_: int) -> None:
     asker.skip(unasked.values())
 
 
-def _prices(asker: Asker, round_: int) -> dict[str, float]:
+def _prices(state: RunState, settings: Settings, round_: int) -> dict[str, float]:
     """What each seat's ballot should cost."""
-    brief = asker.state.brief
-    stage, research = plan(brief)[round_ - 1], brief.council.research
-    prices = {s.id: price(s, stage, asker.settings, search=research) for s in stage.seats}
+    stage, research = plan(state.brief)[round_ - 1], state.brief.council.research
+    prices = {s.id: price(s, stage, settings, search=research) for s in stage.seats}
     return unknown_as_dearest(prices)

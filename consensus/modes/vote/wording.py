@@ -1,10 +1,11 @@
 """The wording check: the same seats vote on the opposite, to catch those that agree with both."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from consensus import prompts
 from consensus.asking import Asker, Job
+from consensus.council import Seated
 from consensus.modes.vote.ballots import UNDECIDED, ballot_jobs, voices
 from consensus.runs.describe import voice_in
 from consensus.runs.events import CallKey
@@ -17,24 +18,32 @@ _DRAFT, _CHECK = "opposite", "wording"
 
 
 def run(asker: Asker, prices: Callable[[], dict[str, float]]) -> None:
-    state, asked = asker.state, asker.state.resumed
-    voted = {voice.id for voice in voices(state, 1) if voice.vote}
-    seats = [seat for seat in state.brief.council.seats if seat.id in voted]
+    state, asked, seats = asker.state, asker.state.resumed, voters(asker.state)
     begun = any(c.stage in (_DRAFT, _CHECK) and c.queued_at >= asked.at for c in state.calls)
     number = state.last_round(_DRAFT, _CHECK) + bool(asked.wording and not begun)
     if not number or not seats:
         return
     draft = _calls(state, _DRAFT, number)
     if draft or (asked.wording and not asked.opposite):
-        price = prices()
         writers = [seat for seat in seats if not draft or seat.id == draft[0].seat] or seats
-        writer = min(writers, key=lambda seat: (seat.small, price[seat.id]))
-        asker.ask(
-            [Job(_DRAFT, number, writer, partial(prompts.render, "opposite", brief=state.brief))]
-        )
+        asker.ask([Job(_DRAFT, number, cheapest(writers, prices()), partial(prompt, state))])
     opposite = asked.opposite or _opposite(state, number)
     if opposite and (asked.wording == "check" or _calls(state, _CHECK, number)):
         asker.ask(ballot_jobs(state.brief, _CHECK, number, seats, subject=opposite))
+
+
+def voters(state: RunState) -> list[Seated]:
+    voted = {voice.id for voice in voices(state, 1) if voice.vote}
+    return [seat for seat in state.brief.council.seats if seat.id in voted]
+
+
+def cheapest(seats: Iterable[Seated], prices: dict[str, float]) -> Seated:
+    """To write the opposite, which is too much for a small model if there is any other."""
+    return min(seats, key=lambda seat: (seat.small, prices[seat.id]))
+
+
+def prompt(state: RunState) -> prompts.Prompt:
+    return prompts.render("opposite", brief=state.brief)
 
 
 def result(state: RunState) -> Wording | None:

@@ -1,0 +1,56 @@
+"""The price of each paid action that a run offers, worked out just as the action checks it."""
+
+import contextlib
+from collections.abc import Callable
+
+from consensus.council import Ask
+from consensus.engine.briefing import Draft
+from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Resume, Sequel
+from consensus.modes import record_of, retries
+from consensus.refusal import Refusal
+from consensus.runs.events import Estimate
+from consensus.runs.state import RunState
+from consensus.schema import Data
+from consensus.settings import Settings
+
+
+class Prices(Data):
+    """An action that can't be taken has no price."""
+
+    argue: Estimate | None = None
+    opposite: Estimate | None = None  # having a model write it
+    wording: Estimate | None = None
+    ground: Estimate | None = None  # with look-ups online
+    council: Estimate | None = None
+    research: Estimate | None = None
+    resume: Estimate | None = None
+    retry: dict[str, Estimate] = {}  # by seat
+
+
+def prices(state: RunState, settings: Settings, draft: Callable[[Ask], Draft]) -> Prices:
+    if state.status == "running":
+        return Prices()
+    record = record_of(state)
+
+    def of(action: Sequel | Again) -> Estimate | None:
+        with contextlib.suppress(Refusal):
+            if isinstance(action, Again):
+                return draft(action(record)).brief.estimate
+            return action.price(state, settings)
+        return None
+
+    offers: dict[str, dict[str, Sequel | Again]] = {
+        "argue": {"argue": Argue()},
+        "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
+        "ground": {"ground": Ground(online_checks=True)},
+        "council": {"council": Again(mode="council")},
+        "research": {"research": Again(research=True)},
+    }
+    actions = {n: a for offer in record.offers for n, a in offers.get(offer, {}).items()}
+    missing = dict.fromkeys(turn.seat for turn in retries.unfinished(state))
+    if missing or state.status != "finished":
+        actions["resume"] = Resume()
+    return Prices(
+        **{name: of(action) for name, action in actions.items()},
+        retry={seat: found for seat in missing if (found := of(Resume(seats=[seat])))},
+    )
