@@ -56,6 +56,24 @@ def test_a_known_answer_is_graded_with_no_referee(evaluate, fake):
     assert outcomes(report) == ["tie", "win"] and report["referee"] is None
 
 
+def test_numbers_are_graded_as_they_are_written(evaluate, fake):
+    replies = {
+        "Profit": r"\boxed{9{,}500}",
+        "Low": "−5",
+        "High": "−5",
+        "Half": "1/2",
+        "Area": "36 m^2",
+    }
+
+    def reply(seen):
+        return next(f"ANSWER: {said}" for name, said in replies.items() if name in seen.prompt)
+
+    fake.script = deliberating(answer=reply, chair=reply)
+    _, report = evaluate("question,answer\nProfit?,9500\nLow?,-5\nHigh?,5\nHalf?,2\nArea?,36\n")
+    graded = [trial["council"]["right"] for trial in report["trials"]]
+    assert graded == [True, True, False, False, True]
+
+
 def test_a_member_of_the_council_cannot_referee(evaluate, fake):
     result, _ = evaluate("prompt\nWhich?\n", f"--referee={LUNA}")
     assert result.exit_code == 2 and "not on the council" in result.stderr and fake.calls == []

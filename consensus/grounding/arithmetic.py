@@ -5,12 +5,14 @@ import math
 import operator
 import re
 import threading
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from consensus.grounding.finding import Finding
+from consensus.reading.numbers import Mark, evened_out, is_ambiguous, with_bare_figures
 
 _LONGEST_CLAIM = 300
 _MOST_DIGITS = 300
@@ -21,16 +23,15 @@ _EQUALS = re.compile(
     rf" ?(?:exactly )?({_ABOUT})? ?",
     re.IGNORECASE,
 )
-NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
+NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
 _MEASURE = re.compile(rf"({NUMBER}) ?((?:[^\W\d]|\u00b0)[\w\u00b0/^ ]{{0,30}})")
 _SPELLINGS = {
-    r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])": lambda found: found[0].replace(",", ""),
     r"(?:the )?square root of ([\d.]+)|\u221a([\d.]+)": r"sqrt(\1\2)",
     r" ?(?:%|percent|per cent) of ": "/100*",
     r"(?:%| percent| per cent)$": "/100",
     r"\^| to the power of ": "**",
-    r" squared|\u00b2": "**2",
-    r" cubed|\u00b3": "**3",
+    " squared": "**2",
+    " cubed": "**3",
     r"\u00d7| times | multiplied by | x ": "*",
     r"\u00f7| divided by ": "/",
     " plus ": "+",
@@ -47,6 +48,7 @@ _SEVERAL_SIZES = (
     r"|ounce|oz|hundredweight|cwt|hp|horsepower|year|yr|month|cal(?:orie)?|[kmgt]b|\w*byte"
     r"|rp[ms]|rev(?:olution)?|turn|cycle|(?-i:NM|ML))s?\b"
 )
+_STACKED = re.compile(r"\\[dt]?frac|[\u00bc-\u00be\u2150-\u215e]")  # 8 / ½ is not 8 / 1 / 2
 _registry_lock = threading.Lock()
 
 
@@ -56,11 +58,16 @@ class Equation(NamedTuple):
     roughly: bool
 
 
-def equation(claim: str) -> Equation | None:
-    if len(claim) > _LONGEST_CLAIM:
-        return None
-    text = " ".join(claim.replace("\u2212", "-").split()).rstrip(".")
-    parts = _EQUALS.split(text)
+def equations(claim: str) -> list[Equation]:
+    """What it says with a decimal point and with a decimal comma, where it can be read so."""
+    if len(claim) > _LONGEST_CLAIM or _STACKED.search(claim):
+        return []
+    return list(dict.fromkeys(filter(None, (_equation(claim, "."), _equation(claim, ",")))))
+
+
+def _equation(claim: str, mark: Mark) -> Equation | None:
+    text = with_bare_figures(" ".join(evened_out(claim).split()).rstrip("."), mark)
+    parts = _EQUALS.split(text or "")
     if len(parts) != 4:
         return None
     left, sign, about, right = parts
@@ -69,8 +76,20 @@ def equation(claim: str) -> Equation | None:
 
 def calculate(claim: str) -> Finding | None:
     """None if the claim is neither a sum nor a conversion."""
-    if (found := equation(claim)) is None:
-        return None
+    return under_either_mark(claim, partial(_calculate, claim))
+
+
+def under_either_mark(claim: str, check: Callable[[Equation], Finding | None]) -> Finding | None:
+    """1.000 is a thousand in German, so a claim is wrong only if it is wrong in either reading."""
+    findings = list(filter(None, map(check, equations(claim))))
+    verdicts = [finding.verdict for finding in findings]
+    if len(set(verdicts)) > 1 and (verdicts[0] != "supported" or is_ambiguous(claim)):
+        note = "It depends on whether the point or the comma marks the decimals."
+        return Finding(claim=claim, verdict="unchecked", note=note)
+    return findings[0] if findings else None
+
+
+def _calculate(claim: str, found: Equation) -> Finding | None:
     try:
         return _sum(claim, found) or _conversion(claim, found)
     except ArithmeticError as error:
@@ -83,7 +102,7 @@ def rounds_to(value: float, written: str, *, roughly: bool, measured: bool = Fal
 
     In a `measured` one such as 1,600, the zeros after two digits are rounding too.
     """
-    stated = Decimal(written.replace(",", ""))
+    stated = Decimal(written)
     rounded = stated.normalize() if measured and "." not in written else stated
     place = int((rounded if len(rounded.as_tuple().digits) > 1 else stated).as_tuple().exponent)
     error, most = abs(Fraction(value) - Fraction(stated)), abs(value) * _ROUGHLY + _FLOAT_ERROR
@@ -113,7 +132,7 @@ def _value(text: str) -> float | None:
     from simpleeval import InvalidExpression, SimpleEval
 
     for spelling, meaning in _SPELLINGS.items():
-        text = re.sub(spelling, meaning, text, flags=re.IGNORECASE)  # type: ignore[call-overload]
+        text = re.sub(spelling, meaning, text, flags=re.IGNORECASE)
     # "1990-1995" is a span and "9/11/2001" a date; "//" and "%" are a programmer's.
     not_a_sum = r"\d{4}-\d{2,4}(?:-\d\d)?|\d+/\d+/\d+|.*//.*"
     if not re.fullmatch(r"(?:[\d.+*/() -]|sqrt|(?<=\d)[eE])+", text) or re.fullmatch(
@@ -151,8 +170,7 @@ def _conversion(claim: str, found: Equation) -> Finding | None:
     with _registry_lock:
         try:
             amounts = [
-                _registry().Quantity(float(side[1].replace(",", "")), _unit(side[2]))
-                for side in (left, right)
+                _registry().Quantity(float(side[1]), _unit(side[2])) for side in (left, right)
             ]
             value = float(amounts[0].to(amounts[1].units).magnitude)
             back = float(amounts[1].to(amounts[0].units).magnitude)

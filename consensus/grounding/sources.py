@@ -4,12 +4,12 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import requests
 
-from consensus.grounding.arithmetic import NUMBER, equation, rounds_to
+from consensus.grounding.arithmetic import NUMBER, Equation, equations, rounds_to, under_either_mark
 from consensus.grounding.finding import Finding, Passage
 
 ADDRESSES = {
@@ -45,7 +45,8 @@ class Sources:
         """What is known so far, and the passages for a model to weigh."""
         if rated := self._ask("Frankfurter", _exchange, claim):
             return rated, []
-        asked = ["Frankfurter"] * bool(_amounts(claim)) + ["Wikipedia", "DuckDuckGo"]
+        is_money = any(map(_amounts, equations(claim)))
+        asked = ["Frankfurter"] * is_money + ["Wikipedia", "DuckDuckGo"]
         words = " ".join(re.findall(r"[^\W_]+(?:[.,']\w+)*", claim.lower()))[:_LONGEST_QUERY]
         passages = [
             *(self._ask("Wikipedia", _wikipedia, words) or ()),
@@ -91,10 +92,9 @@ def _get(agent: str, url: str, **params: Any) -> Any:
     return json.loads(body)
 
 
-def _amounts(claim: str) -> list[tuple[str, str]]:
-    """The two sums of money that a claim equates, each as its number and currency code."""
-    sides = equation(claim)
-    found = [_MONEY.fullmatch(side) for side in sides[:2]] if sides else []
+def _amounts(sides: Equation) -> list[tuple[str, str]]:
+    """The two sums of money that are equated, each as its number and currency code."""
+    found = [_MONEY.fullmatch(side) for side in sides[:2]]
     named = [
         (money[2], money[1] or money[3]) for money in found if money and (money[1] or money[3])
     ]
@@ -103,7 +103,11 @@ def _amounts(claim: str) -> list[tuple[str, str]]:
 
 
 def _exchange(get: Get, claim: str) -> Finding | None:
-    if not (amounts := _amounts(claim)) or not (sides := equation(claim)):
+    return under_either_mark(claim, partial(_exchanged, cache(get), claim))
+
+
+def _exchanged(get: Get, claim: str, sides: Equation) -> Finding | None:
+    if not (amounts := _amounts(sides)):
         return None
     (amount, base), (stated, quote) = amounts
     url = f"{ADDRESSES['Frankfurter']}/{base}/{quote}"
@@ -113,8 +117,8 @@ def _exchange(get: Get, claim: str) -> Finding | None:
         if error.response.status_code in (404, 422):
             return None  # it knows no such currency
         raise
-    value = float(amount.replace(",", "")) * rate["rate"]
-    near = abs(value - float(stated.replace(",", ""))) <= abs(value) * _RATE_DRIFT
+    value = float(amount) * rate["rate"]
+    near = abs(value - float(stated)) <= abs(value) * _RATE_DRIFT
     return Finding(
         claim=claim,
         verdict="supported"

@@ -95,6 +95,12 @@ def test_the_calculator_always_runs_and_the_chair_hears_what_it_found(desk, fake
     assert "A source contradicts it" in calls_at(fake, "chair")[0].prompt
 
 
+def test_a_german_thousand_is_not_called_wrong(desk, fake):
+    said = "250 × 4 = 1.000"
+    fake.script = deliberating(answer=said, claims=claims(claim(said, (1, "asserts", said))))
+    assert desk("Wie viel sind 250 mal 4?")["claims"][0]["grounding"]["verdict"] == "unchecked"
+
+
 def test_at_name_addresses_one_seat(desk, user, fake):
     record = desk("@haiku which?")
     assert (record["question"], [seen.seat for seen in fake.calls]) == ("which?", [HAIKU])
