@@ -1,13 +1,14 @@
 """The board: personas criticise a plan and then each other, and a chair reports without ruling."""
 
 from dataclasses import replace
+from functools import partial
 
 from consensus import prompts
 from consensus.asking import Asker, Job
 from consensus.estimate import Planned
 from consensus.modes.about import About
 from consensus.modes.stages import answers, chair, outcome, reviews
-from consensus.reading.report import Report, flaws_in, read_report
+from consensus.reading.report import Report, flaws_in, read_draft, read_report
 from consensus.runs.events import Brief
 from consensus.runs.record import Result
 from consensus.runs.state import RunState
@@ -31,7 +32,7 @@ def run(asker: Asker) -> None:
     if len(seats) > 1:
         reviews.ask(asker, seats, rank=False, hurry=pace != "patient")
     if seats:
-        chair.synthesise(asker, seats, "chair-board", _checked)
+        chair.synthesise(asker, seats, "chair-board", partial(_checked, asker.state))
 
 
 def plan(brief: Brief) -> list[Planned]:
@@ -52,14 +53,17 @@ def result(state: RunState) -> Result:
     return found
 
 
-def _checked(job: Job) -> Job:
-    """A flawed report is asked for once more. The second is kept if it has its five parts."""
+def _checked(state: RunState, job: Job) -> Job:
+    """A flawed report is asked for once more. The second is kept, unless only it lacks a part."""
+
+    def read(reply: str) -> Report | None:
+        first = state.latest[job.key]
+        first_was_whole = first.unreadable and read_report(first.text)
+        return read_report(reply) or (None if first_was_whole else read_draft(reply))
 
     def again(reply: str) -> prompts.Prompt:
         first = job.prompt()
         note = prompts.render("chair-board-again", reply=reply, flaws=listed(flaws_in(reply)))
         return replace(first, user=f"{first.user}\n\n{note.user}")
 
-    return replace(
-        job, read=read_report, restate=again, is_flawed=lambda report: bool(report.flaws)
-    )
+    return replace(job, read=read, restate=again, is_flawed=lambda report: bool(report.flaws))

@@ -1,7 +1,9 @@
 """Checks a board's report: five parts, no ruling on the idea, and no closing pep talk."""
 
 import re
-from typing import Literal
+from collections import defaultdict
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from consensus.reading.lines import plain
 from consensus.schema import Data
@@ -29,6 +31,8 @@ _RULING = re.compile(
     re.IGNORECASE,
 )
 _ITEM = re.compile(r" ?(?:#{1,6} )?(?:\*\*)?(?:\d{1,2}[.)]|[-*\u2022]) ")
+_TITLE = re.compile(r"(#{1,6}) .+|(?:\d[.)] )?\*\*[^*]+\*\*:?")
+_FEWEST_PARTS = 3  # of a draft that is still worth showing
 
 
 class Report(Data):
@@ -38,25 +42,38 @@ class Report(Data):
     flaws: list[str] = []
 
 
+class _Part(NamedTuple):
+    heading: str
+    lines: list[str]
+
+
 def read_report(reply: str) -> Report | None:
     """The report with its flaws named, or None if a part is missing."""
     parts, flaws = _parts(reply)
     if _missing(parts):
         return None
-    *_, objections, _, criteria = (parts[title] for title in PARTS)
+    *_, objections, _, criteria = (parts[title].lines for title in PARTS)
     if closing := _closing(criteria):
         del criteria[-closing:]
         flaws.append("it closed with a remark after the kill criteria")
     if len(_items(objections)) != 3:
         flaws.append("it does not list exactly three objections")
     kill_criteria = _items(criteria) or [plain(line) for line in criteria if line.strip()]
-    if not all(any(map(str.isnumeric, criterion)) for criterion in kill_criteria):
+    if not all(map(_has_a_number, kill_criteria)):
         flaws.append("a kill criterion has no number to measure")
-    bodies = {title: "\n".join(parts[title]).strip() for title in PARTS}
-    text = "\n\n".join(f"## {title}\n\n{body}" for title, body in bodies.items())
+    sections = (f"## {parts[t].heading}\n\n{'\n'.join(parts[t].lines).strip()}" for t in PARTS)
     if _RULING.search(plain(reply)):
         flaws.append("it rules on the idea")
-    return Report(text=text, kill_criteria=kill_criteria, flaws=flaws)
+    return Report(text="\n\n".join(sections), kill_criteria=kill_criteria, flaws=flaws)
+
+
+def read_draft(reply: str) -> Report | None:
+    """A report whose parts can't all be found, as it was written."""
+    parts = _parts(reply)[0]
+    if max(len(parts), sum(map(bool, map(_TITLE.fullmatch, reply.splitlines())))) < _FEWEST_PARTS:
+        return None
+    criteria = _items(parts["Kill criteria"].lines) if "Kill criteria" in parts else []
+    return Report(text=reply, kill_criteria=criteria, flaws=flaws_in(reply))
 
 
 def flaws_in(reply: str) -> list[str]:
@@ -64,26 +81,70 @@ def flaws_in(reply: str) -> list[str]:
     return report.flaws if report else [f"it lacks “{t}”" for t in _missing(_parts(reply)[0])]
 
 
-def _missing(parts: dict[str, list[str]]) -> list[str]:
-    return [title for title in PARTS if not "".join(parts.get(title, ())).strip()]
+def _missing(parts: dict[str, _Part]) -> list[str]:
+    return [t for t in PARTS if t not in parts or not "".join(parts[t].lines).strip()]
 
 
-def _parts(reply: str) -> tuple[dict[str, list[str]], list[str]]:
-    parts: dict[str, list[str]] = {}
+def _parts(reply: str) -> tuple[dict[str, _Part], list[str]]:
+    lines = reply.strip().splitlines()
+    starts = _named(lines)
+    if len(starts) < len(PARTS):
+        starts = _by_position(lines, starts) or starts
+    parts: dict[str, _Part] = {}
     flaws, body = [], list[str]()
-    for line in reply.splitlines():
-        text = plain(line)
-        for title, pattern in PARTS.items():
-            if title not in parts and (found := _heading(pattern, text)):
+    for index, line in enumerate(lines):
+        if index in starts:
+            title, part = starts[index]
+            parts[title], body = part, part.lines
+            continue
+        if parts and _sums_up(lines, index):
+            body, flaws = [], ["it added a part that sums up or decides"]
+        body.append(line)
+    return parts, flaws
+
+
+def _named(lines: list[str]) -> dict[int, tuple[str, _Part]]:
+    """The parts that have their English headings, by the line at which each begins."""
+    starts, awaited = {}, dict(PARTS)
+    for index, text in enumerate(map(plain, lines)):
+        for title, pattern in awaited.items():
+            if found := _heading(pattern, text):
                 if title.startswith("Evidence") and found[1] and "would" not in text[:25].lower():
                     continue  # "Evidence: …" under an objection
-                body = parts[title] = [found[1] or ""]
+                starts[index] = (title, _Part(title, [found[1] or ""]))
+                del awaited[title]
                 break
-        else:
-            if parts and not line.startswith((" ", "-", "* ")) and _heading(_UNWANTED, text):
-                body, flaws = [], ["it added a part that sums up or decides"]
-            body.append(line)
-    return parts, flaws
+    return starts
+
+
+def _by_position(
+    lines: list[str], named: dict[int, tuple[str, _Part]]
+) -> dict[int, tuple[str, _Part]]:
+    """Five headings of one level are the five parts in other words, unless one says otherwise."""
+    levels = defaultdict(list)
+    for index, line in enumerate(lines):
+        if (found := _TITLE.fullmatch(line.rstrip())) and not _heading(_UNWANTED, plain(line)):
+            levels[found[1] or "bold"].append(index)
+    for level in sorted(levels):
+        if len(levels[level]) == len(PARTS):
+            titles = dict(zip(levels[level], PARTS, strict=True))
+            if all(titles.get(index) == title for index, (title, _) in named.items()):
+                return {i: (t, _Part(plain(lines[i]).strip("#: "), [])) for i, t in titles.items()}
+    return {}
+
+
+def _sums_up(lines: list[str], index: int) -> bool:
+    """A label with words after it, such as "Decision: stop", may belong to a criterion."""
+    line = lines[index]
+    found = not line.startswith((" ", "-", "* ")) and _heading(_UNWANTED, plain(line))
+    if not found:
+        return False
+    ends_alone = index == len(lines) - 1 and not lines[index - 1].strip()
+    return line.startswith("#") or not found[1] or (ends_alone and not _has_a_number(line))
+
+
+def _has_a_number(text: str) -> bool:
+    return any(map(str.isnumeric, text))
 
 
 def _heading(pattern: str, line: str) -> re.Match[str] | None:
@@ -107,10 +168,19 @@ def _items(lines: list[str]) -> list[str]:
 
 
 def _closing(lines: list[str]) -> int:
-    """How many lines at the end are prose that follows the list."""
+    """How many lines at the end follow the list, and are no part of its last entry."""
     entries = [i for i, line in enumerate(lines) if _ITEM.match(line) or line[:1] in (" ", "|")]
-    after = lines[entries[-1] + 1 :] if entries else []
-    start = next((i for i, line in enumerate(after) if not line.strip()), len(after))
-    remark = "".join(after[start:]).strip("- ")
-    is_heading = bool(entries) and lines[entries[-1]].startswith("#")
-    return len(after) - start if remark and not is_heading else 0
+    if not entries:
+        return 0
+    last = entries[-1]
+    # The last entry may have as many paragraphs as any other, and one if it is only a title.
+    usual = [len(_paragraphs(lines, *between)) for between in pairwise(entries)]
+    own = max([*usual, bool(_TITLE.fullmatch(lines[last].rstrip()))])
+    threshold = max((i for i, line in enumerate(lines) if _has_a_number(line)), default=0)
+    remarks = [start for start in _paragraphs(lines, last, len(lines))[own:] if start > threshold]
+    return len(lines) - remarks[0] if remarks and "".join(lines[remarks[0] :]).strip("- ") else 0
+
+
+def _paragraphs(lines: list[str], start: int, end: int) -> list[int]:
+    """The lines between these two that follow a blank one."""
+    return [i for i in range(start + 1, end) if lines[i].strip() and not lines[i - 1].strip()]
