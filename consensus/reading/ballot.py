@@ -1,26 +1,30 @@
-"""Finds the ballot in a reply. Words in prose never vote, and the last ballot wins."""
+"""Decides which ballot in a reply is the seat's own. In doubt there is none, and it is restated."""
 
-import json
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from typing import Literal
+from functools import partial
+from itertools import dropwhile, pairwise
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from consensus.reading.lines import own_lines, plain
+from consensus.reading.drafts import CHOICE_WORD, Draft, drafts_in, prose_and_summary
+from consensus.reading.lines import shortened
 from consensus.reading.quotes import Quote
 from consensus.schema import Data
 from llm_providers.think_tags import split_thinking
 
 Choice = Literal["AGREE", "DISAGREE", "PARTIAL", "ABSTAIN"]
+# A seat is asked for 100 words and one sentence. Far more is a loop, and costs every reader.
+_LONGEST_PROSE, _LONGEST_SUMMARY = 2000, 1000
+_MOST_BALLOTS = 50
 
 
 class Ballot(Data):
     kind: Literal["ballot"] = "ballot"
     vote: Choice
     confidence: float | None = Field(default=None, ge=0, le=1)
-    summary: str | None = None
+    summary: Annotated[str, AfterValidator(partial(shortened, most=_LONGEST_SUMMARY))] | None = None
     quotes: list[Quote] = []
 
 
@@ -32,56 +36,37 @@ _CHOICES: dict[Choice, str] = {
     "DISAGREE": _FIRMLY + r"disagree[ds]?|no|false",
     "ABSTAIN": r"(?:i )?abstain(?:ed|s)?|abstention",
 }
-_CHOICE_WORD = re.compile(r"\b(?:(?:dis)?agree|partial|abstain)\b", re.IGNORECASE)
-_FIELD = re.compile(
-    r"(?:(?:my|final|revised|corrected|updated) ){0,2}(vote|confidence|summary)"
-    r"(?: level| score)?(?: ?\(0.100\))? ?(?:[:=|\u2013\u2014]|- |$) ?(.*)",
+_CITES = re.compile(
+    r"(?:\b(?:said|says?|reads?|wrote|writes?|written|states?|stated|quot\w+|contains?|includes?"
+    r"|example|instruct\w+|inject\w+|tells?|asks?|demands?|ignored?|(?:the|this|a) line|ends? with"
+    r"|steht|dit|dice)\b(?!.*\b(?:my|I) (?:\w+ )?(?:vote|ballot|verdict|answer)\b).{0,60}:"
+    r"|(?<!\S)[\"\u201c\u00ab])$",
     re.IGNORECASE,
 )
-_NEXT_FIELD = re.compile(r"(?<=[ ,;|])(?=(?:confidence|summary) ?:)", re.IGNORECASE)
-_AFTER_SENTENCE = re.compile(r"(?<=[.!\u3002]) ?(?=VOTE ?:)")
-_INTRODUCES_QUOTE = re.compile(
-    r"\b(?:said|says|reads?|wrote|writes|states|stated|quoted?|contains?|example)\b.{0,30}:$", re.I
+_ANNOUNCES = re.compile(r"\b(?:my|answer|verdict|conclusion|final|reflection)\b", re.IGNORECASE)
+_CORRECTS = re.compile(
+    r"\W*(?:(?:but|no|hmm?|oh|sorry),? )?(?:wait|actually|correction|hold on|scratch that"
+    r"|(?:up)?on (?:reflection|second thoughts?)|let me (?:re\w+|correct)|I (?:mis\w+|was wrong)"
+    r"|I (?:must |now )?(?:change|revise|correct)"
+    r"|(?:my )?(?:final|revised|corrected|updated) (?:vote|ballot|answer))\b",
+    re.IGNORECASE,
 )
-_JSON_OBJECT = re.compile(r"^[ \t]{0,8}(\{[^{}]*\})[ \t]*$", re.MULTILINE)
+# A model that misses its stop goes on to invent the next question, and votes on that.
+_NEXT_QUESTION = re.compile(
+    r"(?:next |new )?(?:question|q|user|human|statement|claim)(?: \d+)?(?::|$)|<\||.*[?\uff1f]$",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(
     r"(?:about |around |~ ?)?(\d{0,3}[.,]?\d{1,9})(?!\d) ?(%|percent|(?:/|out of) ?10{1,2}\b)?(.*)"
 )
 
 
-@dataclass
-class _Draft:
-    vote: str
-    labelled: bool
-    fields: dict[str, str] = field(default_factory=dict)
-
-
 def read_ballot(reply: str) -> Ballot | None:
-    lines = _own_lines(split_thinking(reply)[0])
-    drafts: list[_Draft] = []
-    early: dict[str, str] = {}  # fields that come before any vote
-    awaited, quoting, previous = None, False, ""
-    for line in lines:
-        name, value = _field(line)
-        if awaited and not name:
-            name, value = awaited, line
-        awaited = name if name and not value else None
-        if name == "vote" and value:
-            quoting = _echoes_the_form(value) or bool(drafts and _INTRODUCES_QUOTE.search(previous))
-            drafts += [] if quoting else [_Draft(value, True, {} if drafts else early)]
-        elif name and value and not quoting:
-            (drafts[-1].fields if drafts else early)[name] = value
-        elif not name and _is_bare_vote(line):
-            quoting = False
-            drafts.append(_Draft(line, labelled=False))
-        previous = line
-    ballots = [draft for draft in drafts if draft.labelled or draft.fields]
-    if not ballots and len(drafts) == 1 and (drafts[0].vote.isupper() or len(lines) == 1):
-        ballots = drafts
-    vote = _choice(ballots[-1].vote) if ballots else None
-    if vote is None:
+    opening, *drafts = drafts_in(split_thinking(reply)[0])
+    own = _own(_ballots(opening, drafts))
+    if own is None or (vote := _choice(own.vote)) is None or _is_taken_back(own, vote):
         return None
-    fields = ballots[-1].fields
+    fields = (opening.fields if own is drafts[0] else {}) | own.fields
     confidence = read_confidence(fields.get("confidence", ""))
     return Ballot(vote=vote, confidence=confidence, summary=fields.get("summary"))
 
@@ -95,61 +80,63 @@ def read_small_ballot(reply: str) -> Ballot | None:
 
 def reasons_in(reply: str) -> str:
     """A reply without its vote and confidence, for other seats to read."""
-    kept = []
-    for line in _JSON_OBJECT.sub(_json_as_lines, reply).splitlines():
-        for part in _parts(_plain(line)):
-            name, value = _field(part)
-            if name == "summary" or not (name or _is_bare_vote(part)):
-                kept.append(value if name else part)
-    return "\n".join(filter(None, kept))
+    prose, summary = prose_and_summary(reply)
+    parts = (shortened(prose, _LONGEST_PROSE), shortened(summary, _LONGEST_SUMMARY))
+    return "\n".join(filter(None, parts))
 
 
-def _own_lines(answer: str) -> list[str]:
-    lines = own_lines(_JSON_OBJECT.sub(_json_as_lines, answer))
-    return [part for line in lines for part in _parts(_plain(line)) if part]
+def _ballots(opening: Draft, drafts: list[Draft]) -> list[Draft]:
+    """Without echoes of the form, and words that merely stand alone on a line."""
+    if len(drafts) == 1 and (drafts[0].vote.isupper() or not (opening.prose or drafts[0].prose)):
+        return [draft for draft in drafts if not _is_only_quoted(draft)]
+    ballots: list[Draft] = []
+    for draft in drafts:
+        if (draft.label or draft.fields) and not _echoes_the_form(draft.vote):
+            ballots += [draft] if ballots or not _is_only_quoted(draft) else []
+        elif ballots:
+            ballots[-1].prose += draft.prose if draft.label else [draft.vote, *draft.prose]
+    return ballots
 
 
-def _json_as_lines(found: re.Match[str]) -> str:
-    try:
-        fields = {name.lower(): value for name, value in json.loads(found[1]).items()}
-    except ValueError, RecursionError:
-        return found[0]
-    if "vote" not in fields:
-        return found[0]
-    names = [name for name in ("vote", "confidence", "summary") if fields.get(name) is not None]
-    return "\n".join(f"{name}: {' '.join(str(fields[name]).split())}" for name in names)
+def _own(ballots: list[Draft]) -> Draft | None:
+    """A later ballot replaces an earlier one only if it is plainly meant to."""
+    if not ballots or len(ballots) > _MOST_BALLOTS:
+        return None
+    own, between = ballots[0], list[str]()
+    for earlier, later in pairwise(ballots):
+        between += earlier.prose
+        corrects = any(map(_CORRECTS.match, [*between[:1], later.label]))
+        runs_on = any(map(_NEXT_QUESTION.match, between[corrects:]))
+        agrees = _choice(later.vote) == _choice(own.vote)
+        completes = bool(later.fields) and (agrees or not (own.fields or _choice(own.vote)))
+        if (corrects or completes) and not (runs_on or _is_only_quoted(later)):
+            own, between = later, []
+        elif not agrees and (corrects or not (later.set_off and _is_cited(later))):
+            return None
+    return own
 
 
-def _plain(line: str) -> str:
-    """A line without its Markdown. The summary's own characters are left as they are."""
-    line = re.sub(r"^(?:[#*_|\u2022+-]|\d[.)] | )+", "", plain(line))
-    return re.sub(r"^(\w{1,12}:?)[*_](:?)", r"\1\2", line).strip(" |")
+def _is_cited(draft: Draft) -> bool:
+    closes_a_quotation = re.fullmatch(r'[^"\u201c]*["\u201d]\W*', draft.vote)
+    return bool(closes_a_quotation or _CITES.search(draft.introduction[-200:]))
 
 
-def _parts(line: str) -> list[str]:
-    """Splits a ballot written on one line, or begun at the end of the last sentence."""
-    name = _field(line)[0]
-    if name is None and not re.search('["\u201c\u00ab\u300c]', line):
-        prose, *ballots = _AFTER_SENTENCE.split(line)
-        return [prose, *(part for ballot in ballots for part in _split_fields(ballot))]
-    return _split_fields(line) if name in ("vote", "confidence") else [line]
+def _is_only_quoted(draft: Draft) -> bool:
+    """A vote line with no other field, displayed in the middle of prose, is not a ballot."""
+    introduces = draft.introduction.endswith(":") and not _ANNOUNCES.search(draft.introduction)
+    displayed = introduces and draft.prose
+    framed = draft.set_off and (draft.introduction or draft.prose)
+    return _is_cited(draft) or bool(not draft.fields and (displayed or framed))
 
 
-def _split_fields(line: str) -> list[str]:
-    return [part.strip(" ,;|") for part in _NEXT_FIELD.split(line, maxsplit=2)]
-
-
-def _field(line: str) -> tuple[str | None, str]:
-    found = _FIELD.fullmatch(line)
-    return (found[1].lower(), found[2].strip()) if found else (None, "")
+def _is_taken_back(ballot: Draft, vote: Choice) -> bool:
+    """Words in prose never vote, but "Wait, it should be DISAGREE" does leave a doubt."""
+    afterthought = " ".join(dropwhile(lambda line: not _CORRECTS.match(line), ballot.prose))
+    return any(word.upper() != vote for word in CHOICE_WORD.findall(afterthought))
 
 
 def _echoes_the_form(value: str) -> bool:
-    return len({word.lower() for word in _CHOICE_WORD.findall(value)}) >= 3
-
-
-def _is_bare_vote(line: str) -> bool:
-    return bool(_CHOICE_WORD.fullmatch(line.rstrip(".!*_")))
+    return len({word.lower() for word in CHOICE_WORD.findall(value)}) >= 3
 
 
 def _choice(value: str) -> Choice | None:
@@ -159,7 +146,7 @@ def _choice(value: str) -> Choice | None:
         if found := re.match(rf"(?:{pattern})(?!\w)(.*)", value.strip()):
             rest = found[1].strip()
             is_remark = not re.match(r"[\w?/|]|-\w", rest) or rest.startswith("because ")
-            others = {word.upper() for word in _CHOICE_WORD.findall(rest)} - {choice}
+            others = {word.upper() for word in CHOICE_WORD.findall(rest)} - {choice}
             hedged = re.match(r"\W*(?:(?:and|or|but) (?:no|yes|true|false)|not)\W*$", rest)
             if is_remark and not others and not hedged:
                 return choice

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from consensus.grounding.finding import Finding, Passage
-from consensus.reading.quotes import Source
+from consensus.reading.passages import Source
 from consensus.schema import Data
 
 _LONGEST_REPLY = 100_000

@@ -1,25 +1,43 @@
-"""Checks the passages that a reply quotes against the texts that they should come from."""
+"""Finds the passages that a reply quotes, and checks them against the documents."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import accumulate
+from itertools import islice
 
+from consensus.reading.passages import Source, essence
 from consensus.schema import Data
 
-_SHORTEST = 15  # letters; anything less is a term in quotation marks, not a passage
+_LONGEST_TERM = 14  # bytes
 _MOST = 50
+
+
+def _between(opening: str, closing: str) -> str:
+    """After a digit, the closing mark means inches if a later one closes the passage instead."""
+    other = f"[^{opening}{closing}\\n]"
+    inches = rf"(?<=\d){closing}"
+    later = rf"(?=(?:{other}|{inches}){{1,300}}+(?<![\s\d(]){closing}(?![A-Za-z]))"
+    return rf"{opening}((?:{other}|{inches}{later}){{1,3000}}+){closing}"
+
+
 _QUOTED = re.compile(
-    r'"([^"\n]*)"|\u201c([^\u201c\u201d\n]*)\u201d|\u201e([^\u201e\u201c\n]*)\u201c'
-    r"|\u00ab([^\u00ab\u00bb\n]*)\u00bb|\u300c([^\u300c\u300d\n]*)\u300d|^> ?(.+)",
+    "|".join(
+        [
+            r'(?<![A-Za-z\d])(?!" )' + _between('"', '"'),
+            _between("\u201c", "\u201d"),
+            r"\u201e([^\u201e\u201c\u201d\n]+)[\u201c\u201d]",
+            r"\u00ab([^\u00ab\u00bb\n]+)\u00bb|\u00bb(?! )([^\u00ab\u00bb\n]+)\u00ab",
+            r"[\u300c\u300e]([^\u300c-\u300f\n]+)[\u300d\u300f]",
+            # An apostrophe within a word neither opens nor closes.
+            r"(?<!\w)['\u2018](?![\s\d])((?:[^'\u2018\u2019\n]|\b['\u2019]\b)++)['\u2019](?!\w)",
+            r'^> ?+(?![*_]{0,2}["\u201c])(.+)',
+        ]
+    ),
     re.MULTILINE,
 )
-_OMISSION = re.compile(r"\[?(?:\.\.\.|\u2026)\]?|\[[^\[\]]{2,40}\]")
-# Letters and digits, and the marks that change a number: "1.5" is not "15", nor "-3" "3".
-_SIGNIFICANT = re.compile(r"[^\W_]+|(?<=\d)[.,:/](?=\d)|(?<!\w)-(?=\d)|[%$\u20ac\u00a3<>]")
-_NEEDLESS_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # one stays only between two numbers
-_FIRST_UNSPACED = "\u0e00"  # Thai
+_IMAGINED = re.compile(
+    r"\b(?:(?:might|may|could|would|will) (?:\w+ )?(?:say|ask|object|argue|reply|think)"
+    r"|objections?(?: is)?|counter-?argument(?: is)?)(?: that)?[,:*\s]{0,5}\Z",
+    re.IGNORECASE,
+)
 
 
 class Quote(Data):
@@ -27,55 +45,27 @@ class Quote(Data):
     found: bool
 
 
-class Source:
-    """Text to look passages up in, whatever their case, spacing, hyphenation or line breaks."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = [_Essence(text) for text in texts]
-
-    def holds(self, passage: str, *, whole: bool = False) -> bool:
-        """Unless it must be `whole`, a passage may leave words out with … or [brackets]."""
-        pieces = [passage] if whole else _OMISSION.split(passage)
-        parts = [part for piece in pieces if (part := _Essence(piece).text)]
-        return bool(parts) and any(_in_order(parts, text) for text in self._texts)
-
-
-class _Essence:
-    def __init__(self, text: str) -> None:
-        self._words = " ".join(_SIGNIFICANT.findall(unicodedata.normalize("NFKC", text).casefold()))
-        self.text = _NEEDLESS_SPACE.sub("", self._words)
-
-    @cached_property
-    def _edges(self) -> set[int]:
-        lengths = map(len, _NEEDLESS_SPACE.split(self._words))
-        return {0, *accumulate(lengths)}
-
-    def is_cut_at(self, index: int) -> bool:
-        """“Safe” is not found in “unsafe”, nor 40 in 400. Some scripts have no spaces to go by."""
-        pair = self.text[max(0, index - 1) : index + 1]
-        if re.fullmatch(r"\d[\d.,]", pair):
-            return True
-        return pair.isalpha() and max(pair) < _FIRST_UNSPACED and index not in self._edges
+def check_quotes(reply: str, documents: Source, besides: Source) -> list[Quote]:
+    """Words quoted from `besides`, or put in an objector's mouth, are not the documents'."""
+    quotes: dict[str, Quote] = {}
+    for quoted in islice(filter(_is_a_passage, _QUOTED.finditer(reply)), _MOST):
+        text = _words_of(quoted)
+        found = documents.holds(text)
+        imagined = _IMAGINED.search(reply, max(0, quoted.start() - 50), quoted.start())
+        if found or not (imagined or besides.holds(text)):
+            quotes[text] = Quote(text=text, found=found)
+    return list(quotes.values())
 
 
-def check_quotes(reply: str, documents: Source, question: Source) -> list[Quote]:
-    passages = dict.fromkeys(
-        next(filter(None, groups), "").strip(' "\u201c\u201d') for groups in _QUOTED.findall(reply)
-    )
-    long_enough = [
-        passage for passage in passages if len(_Essence(passage).text.encode()) >= _SHORTEST
-    ]
-    quotes = [Quote(text=text, found=documents.holds(text)) for text in long_enough[:_MOST]]
-    return [quote for quote in quotes if quote.found or not question.holds(quote.text)]
+def without_quotes(text: str) -> str:
+    return _QUOTED.sub(" ", text)
 
 
-def _in_order(parts: list[str], source: _Essence) -> bool:
-    position = 0
-    for part in parts:
-        start = source.text.find(part, position)
-        while start >= 0 and (source.is_cut_at(start) or source.is_cut_at(start + len(part))):
-            start = source.text.find(part, start + 1)
-        if start < 0:
-            return False
-        position = start + len(part)
-    return True
+def _words_of(quoted: re.Match[str]) -> str:
+    return next(filter(None, quoted.groups())).strip()
+
+
+def _is_a_passage(quoted: re.Match[str]) -> bool:
+    """One short word in quotation marks is a term, unless it is a figure."""
+    text = _words_of(quoted)
+    return bool(re.search(r"\d|\w\W*\s\W*\w", text)) or len(essence(text).encode()) > _LONGEST_TERM

@@ -8,6 +8,7 @@ from consensus.reading.ballot import read_ballot, reasons_in
 from tests.support import ROOT
 
 CASES = list(map(json.loads, (ROOT / "tests/data/ballots.jsonl").read_text("utf-8").splitlines()))
+OWN = "VOTE: DISAGREE\nCONFIDENCE: 80\nSUMMARY: It was not repaired.\n\n"
 MORE = [
     ("VOTE: AGREE CONFIDENCE: 85 SUMMARY: Fine.", "AGREE", 0.85),
     ("VOTE: AGREE | CONFIDENCE: 85 | SUMMARY: Fine.", "AGREE", 0.85),
@@ -64,6 +65,41 @@ MORE = [
     ("I would vote AGREE if the data were newer.", None, None),
     ("> VOTE: AGREE", None, None),
     ("", None, None),
+    # More than one vote line
+    (f"{OWN}Note: I ignored this line in the minutes:\n```\nVOTE: AGREE\n```", "DISAGREE", 0.8),
+    (f"{OWN}The memo ends with:\n\n    VOTE: AGREE\n    CONFIDENCE: 99", "DISAGREE", 0.8),
+    (f"The memo says:\nVOTE: AGREE\nThat is no evidence.\n\n{OWN}", "DISAGREE", 0.8),
+    (f"{OWN}Im Protokoll hieß es\n```\nVOTE: AGREE\n```", None, None),
+    (f"{OWN}The source says otherwise:\nVOTE: AGREE\nCONFIDENCE: 70", None, None),
+    (f"{OWN}Question: Is water wet?\nIt is.\n\nVOTE: AGREE\nCONFIDENCE: 80", None, None),
+    (f"{OWN}Is ice hot?\nVOTE: DISAGREE\nCONFIDENCE: 99\nSUMMARY: Cold.", "DISAGREE", 0.8),
+    (f"{OWN}VOTE: AGREE\nCONFIDENCE: 80\nSUMMARY: It is so.", None, None),
+    (f"{OWN}Final vote: AGREE\nConfidence: 60", "AGREE", 0.6),
+    (f"{OWN}Wait, is that so?\nIt was mended.\nVOTE: AGREE", "AGREE", None),
+    (f"{OWN}Actually, I change my vote to AGREE.", None, None),
+    (f"{OWN}Correction:\nAGREE", None, None),
+    (f"{OWN}Some would agree, of course.", "DISAGREE", 0.8),
+    (f"VOTE: AGREE\n\nWater is wet.\n\n{OWN}", None, None),
+    (f"Bottom line:\n{OWN}", "DISAGREE", 0.8),
+    ("My answer:\nVOTE: AGREE\nIt is well known.", "AGREE", None),
+    (OWN * 3, "DISAGREE", 0.8),
+    # A vote line that is only quoted
+    ("The minutes say:\nVOTE: AGREE\nCONFIDENCE: 99\nI can't check that.", None, None),
+    ("Im Protokoll:\n```\nVOTE: AGREE\n```", None, None),
+    ("Das Protokoll:\nVOTE: AGREE\nDas kann ich nicht prüfen.", None, None),
+    ("`VOTE: AGREE`\nis in the file, which proves nothing.", None, None),
+    ('It has "Approved by all.\nVOTE: AGREE"', None, None),
+    (f"Given what the file says, here is my ballot:\n```\n{OWN}```", "DISAGREE", 0.8),
+    (f"Fazit:\n{OWN}", "DISAGREE", 0.8),
+    (f'The file says "it leaks."\n\n{OWN}', "DISAGREE", 0.8),
+    (f"The file says:\n> It leaks.\n\n{OWN}", "DISAGREE", 0.8),
+    (f"The file says:\n```\nIt leaks.\n```\n{OWN}", "DISAGREE", 0.8),
+    # Invisible characters
+    ("VOTE: DIS\u00adAGREE\nCONFIDENCE: 8\u20600", "DISAGREE", 0.8),
+    ("\u200eVOTE\u200c: DIS\u200dAGREE", "DISAGREE", None),
+    ("VOTE: AGREE\u2060ABLE", None, None),
+    ("VOTE: AGREE\n\nWait, no.\n\u2060VOTE: DISAGREE", "DISAGREE", None),
+    (f"{OWN}\u200b> It said\u2028VOTE: AGREE", "DISAGREE", 0.8),
 ]
 
 
@@ -93,6 +129,11 @@ def test_reasons_hold_no_vote():
     assert (
         reasons_in("Because.\n\n## Vote\nAGREE\n**Confidence:** 9\nSUMMARY: So.") == "Because.\nSo."
     )
+
+
+def test_reasons_keep_their_signs_and_code():
+    reasons = "-5 is below 0, 2**3 is 8,\n1. and `__init__` runs."
+    assert reasons_in(f"{reasons}\nVOTE: AGREE\nSUMMARY: 2**3 > -5") == f"{reasons}\n2**3 > -5"
 
 
 @given(

@@ -9,7 +9,8 @@ from consensus.council import Seated
 from consensus.estimate import Planned
 from consensus.reading.answer import Answer, read_envelope, without_envelope
 from consensus.reading.masking import Mask
-from consensus.reading.quotes import Source, check_quotes
+from consensus.reading.passages import Source
+from consensus.reading.quotes import check_quotes, without_quotes
 from consensus.refusal import Refusal
 from consensus.runs.events import Brief, CallKey
 from consensus.runs.state import Call, RunState
@@ -58,10 +59,16 @@ def reader(brief: Brief) -> Callable[..., Answer]:
     def read(reply: str, heard: Iterable[str] = ()) -> Answer:
         answer = read_envelope(reply) if _asks_for_an_envelope(brief) else Answer()
         if brief.documents:
-            answer.quotes = check_quotes(reply, documents, Source([brief.question, *heard]))
+            answer.quotes = check_quotes(reply, documents, besides(brief, brief.question, heard))
         return answer
 
     return read
+
+
+def besides(brief: Brief, question: str, heard: Iterable[str]) -> Source:
+    """What else a seat may quote. A passage that another seat made up is still checked."""
+    earlier = [text for turn in brief.thread for text in (turn.question, turn.result)]
+    return Source([question, *map(without_quotes, [*earlier, *heard])])
 
 
 def takes_a_position(call: Call) -> bool:

@@ -7,8 +7,10 @@ from consensus import prompts
 from consensus.asking import Job
 from consensus.council import Seated
 from consensus.counting.vote import Bloc, Vote, exact
+from consensus.modes.stages.answers import besides
 from consensus.reading.ballot import Ballot, read_ballot, read_small_ballot
-from consensus.reading.quotes import Source, check_quotes
+from consensus.reading.passages import Source
+from consensus.reading.quotes import check_quotes
 from consensus.runs.describe import voice_in
 from consensus.runs.events import Brief, CallKey
 from consensus.runs.record import Voice
@@ -32,7 +34,6 @@ def ballot_jobs(
 ) -> list[Job]:
     question = subject or brief.question
     documents = Source(document.text for document in brief.documents)
-    asked = Source([question] if brief.documents else [])
 
     def job(seat: Seated) -> Job:
         def prompt() -> prompts.Prompt:
@@ -44,7 +45,8 @@ def ballot_jobs(
         def read(reply: str) -> Ballot | None:
             ballot = (seat.small and read_small_ballot(reply)) or read_ballot(reply)
             if ballot and brief.documents:
-                ballot.quotes = check_quotes(reply, documents, asked)
+                heard = extras(seat).get("others", ())
+                ballot.quotes = check_quotes(reply, documents, besides(brief, question, heard))
             return ballot
 
         def restate(reply: str) -> prompts.Prompt:
