@@ -2,29 +2,33 @@
 
 import re
 import unicodedata
-from functools import partial
 from itertools import dropwhile, pairwise
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from consensus.reading.drafts import CHOICE_WORD, Draft, drafts_in, prose_and_summary
-from consensus.reading.lines import shortened
 from consensus.reading.quotes import Quote
 from consensus.schema import Data
 from llm_providers.think_tags import split_thinking
 
 Choice = Literal["AGREE", "DISAGREE", "PARTIAL", "ABSTAIN"]
-# A seat is asked for 100 words and one sentence. Far more is a loop, and costs every reader.
-_LONGEST_PROSE, _LONGEST_SUMMARY = 2000, 1000
+_LONGEST_SUMMARY = 1000  # one sentence is asked for, so more than this is a loop
 _MOST_BALLOTS = 50
+
+
+def _shortened(summary: str) -> str:
+    if len(summary) <= _LONGEST_SUMMARY:
+        return summary
+    note = f"… [shortened from {len(summary):,} characters]"
+    return summary[: _LONGEST_SUMMARY - len(note)].rstrip() + note
 
 
 class Ballot(Data):
     kind: Literal["ballot"] = "ballot"
     vote: Choice
     confidence: float | None = Field(default=None, ge=0, le=1)
-    summary: Annotated[str, AfterValidator(partial(shortened, most=_LONGEST_SUMMARY))] | None = None
+    summary: Annotated[str, AfterValidator(_shortened)] | None = None
     quotes: list[Quote] = []
 
 
@@ -80,9 +84,7 @@ def read_small_ballot(reply: str) -> Ballot | None:
 
 def reasons_in(reply: str) -> str:
     """A reply without its vote and confidence, for other seats to read."""
-    prose, summary = prose_and_summary(reply)
-    parts = (shortened(prose, _LONGEST_PROSE), shortened(summary, _LONGEST_SUMMARY))
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(None, prose_and_summary(reply)))
 
 
 def _ballots(opening: Draft, drafts: list[Draft]) -> list[Draft]:

@@ -30,11 +30,3 @@ def own_lines(reply: str) -> list[str]:
     """Without fences, and without what the reply only quotes."""
     lines = lines_of(visible(reply))
     return [line for line in lines if not line.lstrip().startswith((">", "```", "~~"))]
-
-
-def shortened(text: str, most: int) -> str:
-    """At most `most` characters, which end by saying so if any were left out."""
-    if len(text) <= most:
-        return text
-    note = f"… [shortened from {len(text):,} characters]"
-    return text[: most - len(note)].rstrip() + note

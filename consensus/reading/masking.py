@@ -33,7 +33,8 @@ _BY = r"(?:by|from|at|von|par|por|pela|da)"
 _FILLER = (
     r"(?:an?|the|just|actually|also|large|small|language|helpful|virtual|artificial|open|source"
     r"|weights?|multimodal|generative|conversational|reasoning|based|on|of|called|named|known|as"
-    r"|version|family|part|one|latest|eine?|großes|une?|um|grand|de|langage|lenguaje|linguagem)\b"
+    r"|version|family|part|one|latest|eine?|großes|une?|um|grand|de|langage|lenguaje|linguagem"
+    r"|(?:rival|competitor|successor|sibling) (?:of|to))\b"
 )
 _I_AM = (
     r"\b(?:I(?: am|['\u2019]m| was| have been|['\u2019]ve been| run on)"
@@ -123,12 +124,12 @@ class Mask:
     def _is_of_a_model(self, found: re.Match[str]) -> bool:
         """Not "I am a Gemini", "I am Google certified", or a cover letter's "I was at Meta"."""
         said = found["said"]
-        if not self._name.search(said):
+        if not (name := self._name.search(said)):
             return bool(_AN_AI.search(said))
-        if re.search(rf"\b(?:{_KIND}|{_MADE})|^we ", found[0], re.IGNORECASE):
+        if re.search(rf"\b(?:{_KIND}|{_MADE}|based on)|^we ", found[0], re.IGNORECASE):
             return True
         goes_on = not found["as"] and _MAKES_IT_AN_ADJECTIVE.match(found.string, found.end())
-        return not (goes_on or re.match(r" (?:an?|on|from|at) ", said))
+        return not (goes_on or re.search(r" (?:an?|on|of|from|at) ", said[: name.start()]))
 
 
 def unmasked(passage: str, original: str) -> str:

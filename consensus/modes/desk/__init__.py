@@ -45,8 +45,10 @@ def plan(brief: Brief) -> list[Planned]:
     spoken = [first] if council.style == "diff" else [first, reviews.plan(brief, first)]
     stages = list(spoken)
     if council.style == "critique":
-        stages.append(replace(first, input_tokens=spoken[1].input_tokens, may_search=False))
-    stages.append(comparing := chair.plan(brief, [first], claims.tokens(len(first.seats))))
+        reads = spoken[1].input_tokens
+        stages.append(replace(first, input_tokens=reads, may_search=False, stage="revise"))
+    comparing = chair.plan(brief, [first], claims.tokens(len(first.seats)))
+    stages.append(replace(comparing, stage="claims"))
     if council.online_checks:
         stages.append(grounding.plan(brief, comparing.seats, claims.USUAL_NUMBER))
     return [*stages, chair.plan(brief, spoken)] if council.judge == "synthesis" else stages

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from consensus import prompts
@@ -62,7 +63,7 @@ def revise(asker: Asker, seats: Sequence[Seated]) -> None:
 
 def plan(brief: Brief, first: Planned) -> Planned:
     reads = first.input_tokens + answers.ANSWER_TOKENS * (len(first.seats) - 1)
-    return answers.planned(brief, first.seats, reads, REVIEW_TOKENS)
+    return replace(answers.planned(brief, first.seats, reads, REVIEW_TOKENS), stage="review")
 
 
 def critiques(state: RunState, names: dict[str, str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ from consensus.runs.events import Brief, CallKey
 from consensus.runs.record import Voice
 from consensus.runs.state import RunState
 
+BALLOT_TOKENS = 500
 UNDECIDED = ("waiting", "running", "skipped", "cancelled")
 
 
@@ -52,7 +53,17 @@ def ballot_jobs(
         def restate(reply: str) -> prompts.Prompt:
             return prompts.render("ballot-restate", question=question, reply=reply)
 
-        return Job(stage, round_, seat, prompt, read, restate, search=True, subject=subject)
+        return Job(
+            stage,
+            round_,
+            seat,
+            prompt,
+            read,
+            restate,
+            search=True,
+            subject=subject,
+            usual_tokens=BALLOT_TOKENS,
+        )
 
     return [job(seat) for seat in seats]
 
