@@ -8,7 +8,8 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from consensus.cli.drawing import grounded, line, prose, table
+from consensus.cli.drawing import grounded, line, table
+from consensus.cli.prose import prose
 from consensus.runs.record import Claim, Record, SeatRecord
 
 _CARD_WIDTH = 48

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.markdown import Markdown
 from rich.table import Table
 from rich.text import Text
 
@@ -34,16 +33,6 @@ def marked(state: str | None, label: str, emphasis: str = "") -> Text:
     return Text.assemble(
         (f"{sign} ", colour), (printable(label), emphasis and f"{emphasis} {colour}")
     )
-
-
-def prose(text: str) -> Markdown:
-    """Tags and entities stay as typed: rich would drop the first, and decode the second."""
-    from markdown_it import MarkdownIt
-
-    shown = Markdown("", hyperlinks=False)
-    parser = MarkdownIt(options_update={"html": False}).enable("table").disable(["entity", "image"])
-    shown.parsed = parser.parse(printable(text))
-    return shown
 
 
 def grounded(finding: Finding) -> Text:
