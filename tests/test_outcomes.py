@@ -7,7 +7,7 @@ import pytest
 
 from consensus.counting import line_up
 from consensus.counting.earned import Cast, Votes
-from tests.support import HAIKU, LUNA, votes
+from tests.support import GROK, HAIKU, LUNA, rejection, votes
 
 
 @pytest.fixture
@@ -62,6 +62,16 @@ def test_votes_marked_one_by_one_speak_for_any_vote(user):
         mark(user, user.ask(f"Claim {number}", seats=[LUNA])["id"], truth=True, tag="sums")
     earned = user.ask(seats=[LUNA])["earned"]
     assert earned["p_agree"] > 0.85 and earned["sentence"].endswith("20 of your outcomes.")
+
+
+def test_a_seat_retried_after_the_mark_joins_the_track_record_at_once(user, fake):
+    fake.script = votes(xai=rejection())
+    record = user.ask(seats=[HAIKU, LUNA, GROK])
+    mark(user, record["id"], truth=True)
+    assert {model["name"] for model in user.get("track-record")["models"]} == {HAIKU, LUNA}
+    fake.script = votes()
+    user.then(record, "resume", seats=[record["seats"][2]["id"]])
+    assert {model["name"] for model in user.get("track-record")["models"]} == {HAIKU, LUNA, GROK}
 
 
 @pytest.mark.both_stores

@@ -74,7 +74,17 @@ def count(blocs: Sequence[Bloc]) -> Verdict:
 
 
 def settled(blocs: Sequence[Bloc]) -> Verdict | None:
-    """The verdict, once nothing that the pending seats could do would change it."""
+    """The verdict, once nothing that the pending seats could do would change it or its name."""
+    verdict = unshakable(blocs)
+    if verdict != "PARTIAL":
+        return verdict
+    # These two are the extremes: one adds most to PARTIAL's share, and the other takes most away.
+    names = {is_split([bloc.assuming(vote) for bloc in blocs]) for vote in ("PARTIAL", "AGREE")}
+    return verdict if len(names) == 1 else None
+
+
+def unshakable(blocs: Sequence[Bloc]) -> Verdict | None:
+    """As `settled`, but the pending seats might still turn "partly true" into "split", or back."""
     verdict = count(blocs)
     for outcome in ("AGREE", "DISAGREE"):
         if count([bloc.assuming(outcome) for bloc in blocs]) != verdict:

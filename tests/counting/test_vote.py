@@ -2,7 +2,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from consensus.counting import fragility
@@ -20,6 +20,11 @@ def councils(votes, providers=4, seats=3):
 
 def court(*rows):
     return [Bloc(exact(weight), votes) for weight, *votes in rows]
+
+
+def named(blocs):
+    """The verdict, with the two that the user is told for PARTIAL kept apart."""
+    return count(blocs), count(blocs) == P and is_split(blocs)
 
 
 def places(blocs, wanted):
@@ -58,12 +63,14 @@ def test_partly_true_needs_most_of_the_seats_weight_to_say_so():
 
 
 @settings(max_examples=400)
-@given(councils([A, D, P, None, "PENDING"]).filter(lambda c: len(places(c, ["PENDING"])) <= 4))
+@example(court((3, P), (3, P), (2, "PENDING"), (2, "PENDING"), (2, "PENDING")))
+@given(councils([A, D, P, P, None, "PENDING"]).filter(lambda c: len(places(c, ["PENDING"])) <= 4))
 def test_a_verdict_is_early_exactly_when_no_outcome_could_change_it(blocs):
     pending = places(blocs, ["PENDING"])
     outcomes = product([A, D, P, None], repeat=len(pending))
-    possible = {count(changed(blocs, dict(zip(pending, o, strict=True)))) for o in outcomes}
-    assert settled(blocs) == (possible.pop() if len(possible) == 1 else None)
+    possible = {named(changed(blocs, dict(zip(pending, o, strict=True)))) for o in outcomes}
+    certain = settled(blocs) and named(blocs)
+    assert certain == (possible.pop() if len(possible) == 1 else None)
 
 
 @settings(max_examples=200)
@@ -104,7 +111,7 @@ def waves(truth, prices):
 def test_thrift_always_reaches_the_full_courts_verdict(truth, random):
     prices = {place: random.choice([0, 1, 5, 50]) for place in places(truth, [*STANCES, None])}
     known = [truth, *(after for _, after in waves(truth, prices.get))][-1]
-    assert settled(known) == count(truth)
+    assert settled(known) and named(known) == named(truth)
 
 
 @given(st.lists(st.integers(1, 99), min_size=8, max_size=8))

@@ -55,13 +55,13 @@ def plan(brief: Brief) -> list[Planned]:
 
 
 def result(state: RunState) -> Result:
-    found = outcome.result(state, "Synthesis")
+    found = outcome.result(state, "Synthesis", claims.warning(state))
     found.claims, found.claims_note = claims.held(state), claims.note(state)
     found.grounding = [claim.grounding for claim in found.claims if claim.grounding]
     found.judgement = judges.judgement(state)
     if state.status == "finished" and state.brief.council.judge == "synthesis":
         found.gate = claims.gate(state)
-    if found.gate and not found.gate.open and found.claims:
+    if found.gate and not found.gate.open:
         found.headline = "No consensus"
     if state.status == "finished" and state.veiled:
         found.headline, found.offers = "Your pick", ["pick"]

@@ -10,13 +10,14 @@ from consensus.council import Seated
 from consensus.counting import divergence
 from consensus.modes.stages import answers, chair, grounding
 from consensus.reading.answer import Answer
-from consensus.reading.claims import Claims, read_claims
+from consensus.reading.claims import Checks, Claims, read_claims
 from consensus.reading.masking import unmasked
 from consensus.runs.record import Claim, GateResult
 from consensus.runs.state import RunState
 from consensus.text import counted, dollars, listed
 
 USUAL_NUMBER = 8
+_MOST, _MOST_IF_SMALL = 12, 3
 _SURE = 0.7  # a seat that puts its whole answer below this is not sure of any claim in it
 _NAMES = {
     "agreed": "agreed",
@@ -32,7 +33,7 @@ def ask(asker: Asker, seats: Sequence[Seated]) -> list[Claim]:
 
     def job(seat: Seated) -> Job:
         values = {"brief": asker.state.brief, "seat": seat, "answers": list(texts.values())}
-        prompt = partial(prompts.render, "claims", **values)
+        prompt = partial(prompts.render, "claims", most=_most(seat), **values)
         read = partial(read_claims, answers=texts)
         first, second = partial(prompt, again=False), lambda _: prompt(again=True)
         return Job("claims", 1, seat, first, read, second, shown=list(texts))
@@ -88,7 +89,34 @@ def note(state: RunState) -> str | None:
     parts = [f"{counts[standing]} {name}" for standing, name in _NAMES.items() if counts[standing]]
     lost = turn.reading.discarded
     invented = f" Left out: {counted(lost, 'position')} whose passage is not in the answer."
-    return f"{counted(len(claims), 'claim')}: {listed(parts)}.{invented * bool(lost)}"
+    most = _most(next(seat for seat in state.brief.council.everyone if seat.id == turn.seat))
+    full = len(claims) <= most <= len(claims) + lost  # a claim goes with its last position
+    capped = f" At most {most} are compared, conflicts first, so the answers may make others."
+    tally = f"{counted(len(claims), 'claim')}: {listed(parts)}."
+    return tally + capped * full + invented * bool(lost)
+
+
+def warning(state: RunState) -> str | None:
+    """Names the claims that a source contradicted too late for the chair to hear of it."""
+    written = chair.turn(state)
+    if not (written and written.status == "done"):
+        return None
+    ruled_at = {
+        finding.claim: turn.queued_at
+        for turn in state.turns("ground")
+        if isinstance(turn.reading, Checks)
+        for finding in turn.reading.findings
+    }
+    unheard = [
+        f"“{' '.join(claim.text.split()).removesuffix('.')}”"
+        for claim in held(state)
+        if claim.grounding
+        and claim.grounding.verdict == "contradicted"
+        and max(state.checks[claim.text].at, ruled_at.get(claim.text, 0)) > written.queued_at
+    ]
+    if not unheard:
+        return None
+    return f"Warning: after the synthesis was written, a look-up contradicted {listed(unheard)}."
 
 
 def pass_the_gate(state: RunState) -> bool:
@@ -113,7 +141,7 @@ def disputed(state: RunState) -> list[str]:
 
 def gate(state: RunState) -> GateResult | None:
     name, estimate = state.brief.council.gate, state.brief.estimate
-    if name == "off" or chair.turn(state, "claims") is None:
+    if name == "off" or not held(state):  # with no comparison, it has judged nothing
         return None
     needs = f"The gate “{name}” needs {divergence.THRESHOLDS[name]}"
     if pass_the_gate(state):
@@ -122,6 +150,10 @@ def gate(state: RunState) -> GateResult | None:
     saving = f", which saved about {dollars(saved)}" if saved else ""
     sentence = f"{needs}, so no synthesis was asked for{saving}."
     return GateResult(open=False, sentence=sentence, saved_usd=saved)
+
+
+def _most(seat: Seated) -> int:
+    return _MOST_IF_SMALL if seat.small else _MOST
 
 
 def _doubts_itself(state: RunState, seat: str) -> bool:

@@ -1,7 +1,8 @@
 """What the shared stages amount to, in the record and in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from consensus.council import CHAIR
 from consensus.modes.stages import answers, chair, reviews
 from consensus.reading.references import with_names
 from consensus.reading.report import Report
@@ -19,10 +20,16 @@ _DOING = {
     "review": "Reviewing",
     "answer": "Answering",
 }
+# The chair's stages: what to say if nobody did one, and if a stand-in did.
+_CHAIRED = {
+    "claims": ("the answers could not be compared", "a stand-in compared the answers"),
+    "ground": ("the look-ups could not be weighed", "a stand-in weighed the look-ups"),
+    "chair": ("nothing was written up", "a stand-in took over"),
+}
 
 
-def result(state: RunState, heading: str) -> Result:
-    """`heading` is what the chair's text is called."""
+def result(state: RunState, heading: str, warning: str | None = None) -> Result:
+    """`heading` is what the chair's text is called, and a `warning` goes above that text."""
     chairing, written = chair.chairing(state, heading), chair.turn(state)
     held = reviews.held(state, written.queued_at if written else None)
     ranking = reviews.ranking(held)
@@ -31,15 +38,11 @@ def result(state: RunState, heading: str) -> Result:
     found = Result(
         headline=_headline(state, chairing, answered),
         sentence=_sentence(seats, sum(review.status == "done" for review in held), len(held)),
-        caveat=_caveat(state, seats, chairing),
+        caveat=" ".join(filter(None, [_caveat(state, seats), warning])) or None,
         ranking=ranking,
         reviews=held,
         chairing=chairing,
-        failures=[
-            Mishap(seat=key.seat, stage=key.stage, error=turn.error)
-            for key in state.latest
-            if "." not in key.stage and (turn := state.turn(key)) and turn.error
-        ],
+        failures=list(_failures(state)),
     )
     if any(review.late and review.tiers for review in held):
         found.chair_ranking = reviews.ranking([review for review in held if not review.late])
@@ -56,6 +59,30 @@ def result(state: RunState, heading: str) -> Result:
         Round(round=1, headline=found.headline, turnout=turnout, providers=providers, seats=seats)
     ]
     return found
+
+
+def _failures(state: RunState) -> Iterator[Mishap]:
+    """Once the chair's work is done, those behind in line are not needed, and nor are their errors.
+
+    The calls of a stage are in the order of that line, even after a retry.
+    """
+    done = set()
+    for key in state.latest:
+        if "." in key.stage or not (turn := state.turn(key)):
+            continue
+        if turn.error and (key.seat == CHAIR or (key.stage, key.round) not in done):
+            yield Mishap(seat=key.seat, stage=key.stage, error=turn.error)
+        elif turn.status == "done" and key.stage in _CHAIRED:
+            done.add((key.stage, key.round))
+
+
+def _without_the_chair(state: RunState) -> Iterator[str]:
+    for stage, (by_nobody, by_a_stand_in) in _CHAIRED.items():
+        turn = chair.turn(state, stage)
+        if turn and turn.status == "failed":
+            yield by_nobody
+        elif turn and turn.seat != CHAIR:
+            yield by_a_stand_in
 
 
 def _voices(state: RunState, ranking: Sequence[Ranked]) -> list[Voice]:
@@ -98,7 +125,7 @@ def _sentence(seats: Sequence[Voice], reviewed: int, reviewers: int) -> str:
     return sentence + f", and {reviewed} of {reviewers} reviewed the others" * bool(reviewers) + "."
 
 
-def _caveat(state: RunState, seats: Sequence[Voice], chairing: Chairing | None) -> str | None:
+def _caveat(state: RunState, seats: Sequence[Voice]) -> str | None:
     failed = sum(voice.status == "failed" and not voice.late for voice in seats)
     if failed == len(seats):
         return None  # there is no part to show
@@ -108,10 +135,8 @@ def _caveat(state: RunState, seats: Sequence[Voice], chairing: Chairing | None) 
     for stage, noun in (("review", "review"), ("revise", "revision")):
         lost = sum(turn.status == "failed" for turn in state.turns(stage))
         gaps += [f"{counted(lost, noun)} failed"] * bool(lost)
-    if chairing and chairing.status == "failed":
-        gaps.append("the chair failed, so nothing was written up")
-    elif chairing and chairing.stand_in:
-        gaps.append("the chair failed, so a stand-in took over")
+    if instead := list(_without_the_chair(state)):
+        gaps.append(f"the chair failed, so {listed(instead)}")
     if state.status not in ("running", "finished"):
         gaps.append(
             {"cancelled": "it was stopped", "failed": "it failed"}.get(
