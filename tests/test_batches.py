@@ -7,7 +7,8 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from consensus.batches.batch import Batches, marks_of
+from consensus.batches.batch import Batches
+from consensus.batches.columns import marks_of
 from consensus.refusal import Refusal
 from consensus.uploads.sheets import read_sheet
 from tests.fake import Reply
@@ -115,8 +116,7 @@ def test_the_question_and_the_truth_are_told_from_columns_that_look_like_them(te
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
-        ("a.csv", b"id,body\n1,Is it?\n2,Or not?", "none is headed 'question'"),
-        ("a.csv", b"question,truth\nIs it?,maybe", "row 2: “maybe” is not a truth"),
+        ("a.csv", b"id,body\n1,Is it?\n2,Or not?", "no column headed 'question'"),
         ("a.csv", b"question,truth\nA,1\n,0", "row 3, has no question"),
         ("a.csv", b'question,truth\n"Open,1\nB,0', "double quotes"),
         ("a.csv", b"question,truth\nA,1\nB, or C,0", "row 3, has more cells"),
@@ -168,7 +168,9 @@ def test_results_keep_the_users_columns_and_no_cell_is_a_formula(command, fake, 
         json.loads((tmp_path / "o.jsonl").read_text().splitlines()[0])["question"]
         == '=HYPERLINK("x")'
     )
-    assert len(fake.calls) == 4 and user.get("runs") == {"runs": []}
+    assert len([seen for seen in fake.calls if seen.seat == HAIKU]) == 2 and user.get("runs") == {
+        "runs": []
+    }
     assert user.get("track-record")["outcomes"] == 2
 
 

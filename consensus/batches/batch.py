@@ -1,26 +1,25 @@
-"""A batch: its file, its seats and how far it has got. Each row is a run with a known id."""
+"""A batch: its file and its seats. Each row is a run with a known id."""
 
+import math
 import time
 from contextlib import suppress
-from typing import Literal
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
-from consensus.batches import identity
-from consensus.council import Ask, Council, Name, Options
+from consensus.batches import identity, ledger, pace
+from consensus.batches.columns import Usage, amended, marks_of, usage_of
+from consensus.council import Ask, Council, Options, short_name
 from consensus.engine import Engine
 from consensus.estimate import scaled
-from consensus.refusal import Refusal, refusing_invalid
+from consensus.refusal import Refusal
 from consensus.runs.record import Marks
 from consensus.runs.shelf import Shelf
 from consensus.runs.tables import runs
 from consensus.schema import Data
-from consensus.text import counted, dollars
-from consensus.uploads.sheets import Sheet, truth_of
+from consensus.text import counted, listed
+from consensus.uploads.sheets import Sheet
 
 AT_ONCE = 8
-_TRUTH = ("truth", "ground truth")
 
 
 class Batch(Data):
@@ -31,27 +30,24 @@ class Batch(Data):
     council: Council
     rows: int
     truths: int
+    usage: Usage | None = None
     row_usd: float  # the estimate for one row, of the seats whose price is known
     estimate: str
     owner: str | None = None  # the process that is working through it
+    starts: int = 0  # tells a pass from the one before it in the same process
+    seconds_left: float | None = None
     problem: str | None = None
 
     @property
     def series(self) -> str:
         return series_of(self.id)
 
+    @property
+    def models(self) -> list[str]:
+        return [seat.model or "" for seat in self.council.seats or ()]
+
     def run_id(self, row: int) -> str:
         return f"{self.id}-{row + 1}"
-
-
-class Progress(Batch):
-    status: Literal["ready", "running", "paused", "finished"]
-    done: int
-    verdicts: dict[str, int]
-    right: int
-    judged: int  # the finished rows that have a truth
-    cost_usd: float
-    sentence: str
 
 
 class Batches:
@@ -62,7 +58,53 @@ class Batches:
 
     def prepare(self, sheet: Sheet, ask: Ask, *, keep: bool = True) -> Batch:
         """Calls nothing. The same questions for the same seats are the same batch, to resume."""
-        questions, marks = sheet.questions(), marks_of(sheet)
+        batch = self._planned(sheet, ask)
+        if earlier := self.shelf.find(batch.id) or self._begun_with_other_seats(batch):
+            return self._amend(earlier, batch, sheet, keep=keep)
+        if keep:
+            self.sheets.put(batch.id, sheet)
+            self.shelf.add(batch.id, batch)
+        return batch
+
+    def is_running(self, batch: Batch) -> bool:
+        return batch.owner is not None and self.engine.is_at_work(batch.owner)
+
+    def is_ours(self, taken: Batch) -> bool:
+        """Whether it has been neither paused nor started again since this process took it."""
+        return self._is_still(taken, self.shelf.find(taken.id))
+
+    def report(self, taken: Batch, **fields: object) -> None:
+        """Changes the stored batch, if it is still ours."""
+
+        def changed(now: Batch) -> Batch | None:
+            return now.model_copy(update=fields) if self._is_still(taken, now) else None
+
+        self.shelf.change(taken.id, changed)
+
+    def rows_under_way(self, batch: Batch) -> list[str]:
+        """They may outlast the pass that began them. A dead process's are marked as ended."""
+        query = sa.select(runs.c.id).where(
+            runs.c.series == batch.series, runs.c.status == "running"
+        )
+        rows = self.engine.database.rows(query)
+        return [row.id for row in rows if self.engine.is_running(row.id)]
+
+    def delete(self, batch_id: str) -> None:
+        batch = self.shelf.get(batch_id)
+        if self.is_running(batch):
+            raise Refusal("This batch is still going. Pause it first.", 409)
+        for run_id in self.rows_under_way(batch):
+            self.engine.cancel(run_id)
+        self.engine.store.delete_series(batch.series)
+        self.shelf.delete(batch_id)
+        self.sheets.delete(batch_id)
+
+    def _is_still(self, taken: Batch, now: Batch | None) -> bool:
+        ours = self.engine.presence.id, taken.starts
+        return not self.engine.closing and now is not None and (now.owner, now.starts) == ours
+
+    def _planned(self, sheet: Sheet, ask: Ask) -> Batch:
+        questions, settings = sheet.questions(), self.engine.settings()
         usual = sum(len(question.encode()) for question in questions) // len(questions)
         for question in (max(questions, key=len), "x" * usual):
             draft = self.engine.draft(ask.model_copy(update={"question": question}))
@@ -73,108 +115,72 @@ class Batches:
             raise Refusal("A batch holds votes. Choose a council in vote mode.")
         seats = [seat.as_named() for seat in sitting.seats]
         council = Council(**sitting.model_dump(include=set(Options.model_fields)), seats=seats)
+        local = all(settings.endpoints[seat.route].local for seat in sitting.seats)
+        turns = len(questions) if local else math.ceil(len(questions) / AT_ONCE)
+        models = [seat.model for seat in sitting.seats] * sitting.rounds
+        held_back_s = pace.least_seconds(settings, models, len(questions))
+        turns = max(turns, 1 + math.ceil(held_back_s / max(1, estimate.seconds)))
         asked = identity.of_request(questions, ask)
-        batch_id = identity.of_batch(asked, council)
-        for earlier in self.shelf.all():  # even if a new key has changed the court meanwhile
-            unfinished = earlier.asked == asked and self.progress(earlier).status == "paused"
-            if earlier.id == batch_id or unfinished:
-                return self._with_edits(earlier, sheet, marks) if keep else earlier
-        endpoints = self.engine.settings().endpoints
-        local = all(endpoints[seat.route].local for seat in sitting.seats)
-        turns = len(questions) if local else -(-len(questions) // AT_ONCE)
-        batch = Batch(
-            id=batch_id,
+        return Batch(
+            id=identity.of_batch(asked, council),
             asked=asked,
             name=sheet.name,
             created_at=time.time(),
             council=council,
             rows=len(questions),
-            truths=sum(mark.truth is not None for mark in marks),
+            truths=_truths(marks_of(sheet)),
+            usage=usage_of(sheet),
             row_usd=estimate.cost_usd or 0,
             estimate=scaled(estimate, len(questions), turns, thrift=council.thrift),
         )
-        if keep:
-            self.sheets.put(batch.id, sheet)
-            self.shelf.add(batch.id, batch)
-        return batch
 
-    def _with_edits(self, batch: Batch, sheet: Sheet, marks: list[Marks]) -> Batch:
+    def _begun_with_other_seats(self, planned: Batch) -> Batch | None:
+        """A new key, say, has changed the court since. What was paid for is not begun again."""
+        for earlier in self.shelf.all():
+            if earlier.asked == planned.asked:
+                rows = ledger.read(self.engine.database, earlier.series, earlier.council.rounds)
+                still_seated = set(earlier.models) <= set(planned.models)
+                if rows.begun and (rows.ended < earlier.rows or (rows.missing and still_seated)):
+                    return earlier
+        return None
+
+    def _amend(self, batch: Batch, planned: Batch, given: Sheet, *, keep: bool) -> Batch:
         """The other columns may have been corrected since, which costs no call."""
-        for row, (old, new) in enumerate(
-            zip(marks_of(self.sheets.get(batch.id)), marks, strict=True)
-        ):
-            if old != new:
-                with suppress(Refusal):  # it has not been asked yet
-                    self.engine.mark(batch.run_id(row), new)
+        stored = self.sheets.get(batch.id)
+        sheet = amended(stored, given)
+        marks, usage = marks_of(sheet), usage_of(sheet)
+        edits = {
+            row: {name: value for name, value in new if value != getattr(old, name)}
+            for row, (old, new) in enumerate(zip(marks_of(stored), marks, strict=True))
+            if old != new
+        }
+        if corrected := sum("truth" in edit for edit in edits.values()):
+            usage.notes.append(f"This file changes the truth of {counted(corrected, 'row')}.")
+        if len(sheet.columns) > len(given.columns):
+            usage.notes.append("The columns that only an earlier upload had are kept.")
+        changes = {"truths": _truths(marks), "usage": usage}
+        if batch.id == planned.id:
+            changes |= planned.model_dump(include={"row_usd", "estimate"})
+        else:
+            names = listed([short_name(model) for model in batch.models])
+            usage.notes.append(
+                f"It goes on with the seats that it began with: {names}. "
+                "To ask today's seats afresh, delete it first."
+            )
+        if not keep:
+            return batch.model_copy(update=changes)
+        if edits and self.is_running(batch):
+            raise Refusal("These questions are being asked now. Pause that batch first.", 409)
+        for row, edit in edits.items():
+            with suppress(Refusal):  # it has not been asked yet
+                self.engine.mark(batch.run_id(row), Marks(**edit))
         self.sheets.put(batch.id, sheet)
-        truths = {"truths": sum(mark.truth is not None for mark in marks)}
-        return self.shelf.change(batch.id, lambda now: now.model_copy(update=truths)) or batch
-
-    def progress(self, batch: Batch) -> Progress:
-        columns = runs.c.status, runs.c.verdict, runs.c.truth
-        query = sa.select(*columns, sa.func.count(), sa.func.sum(runs.c.cost_usd))
-        with self.engine.database.reading() as connection:
-            query = query.where(runs.c.series == batch.series).group_by(*columns)
-            groups = connection.execute(query).all()
-        verdicts: dict[str, int] = {}
-        right = wrong = judged = 0
-        for status, verdict, truth, rows, _ in groups:
-            if status == "finished":
-                verdicts[verdict] = verdicts.get(verdict, 0) + rows
-                judged += rows * (truth is not None)
-                right += rows * ((verdict, truth) in (("AGREE", True), ("DISAGREE", False)))
-                wrong += rows * ((verdict, truth) in (("AGREE", False), ("DISAGREE", True)))
-        done, cost = sum(verdicts.values()), sum(group[4] or 0 for group in groups)
-        sentence = f"{done:,} of {counted(batch.rows, 'question')} done, for {dollars(cost)}."
-        neither = judged - right - wrong
-        sentence += f" {right:,} right, {wrong:,} wrong, {neither:,} undecided." * bool(judged)
-        if lost := verdicts.get("NO_QUORUM"):
-            sentence += f" {lost:,} had no quorum; resuming asks their failed seats again."
-        idle = "finished" if done == batch.rows else "paused" if groups else "ready"
-        return Progress(
-            **dict(batch),
-            status="running" if self.is_running(batch) else idle,
-            done=done,
-            verdicts=verdicts,
-            right=right,
-            judged=judged,
-            cost_usd=cost,
-            sentence=sentence,
-        )
-
-    def is_running(self, batch: Batch) -> bool:
-        return batch.owner is not None and self.engine.is_at_work(batch.owner)
-
-    def delete(self, batch_id: str) -> None:
-        batch = self.shelf.get(batch_id)
-        if self.is_running(batch):
-            raise Refusal("This batch is still going. Pause it first.", 409)
-        with self.engine.database.writing() as connection:
-            connection.execute(runs.delete().where(runs.c.series == batch.series))
-        self.shelf.delete(batch_id)
-        self.sheets.delete(batch_id)
+        return self.shelf.change(batch.id, lambda now: now.model_copy(update=changes)) or batch
 
 
 def series_of(batch_id: str) -> str:
     return f"batch:{batch_id}"
 
 
-def marks_of(sheet: Sheet) -> list[Marks]:
-    names: TypeAdapter[str] = TypeAdapter(Name)
-    marks = []
-    cells = zip(sheet.lines, _truth_column(sheet), sheet.column("tag", "category"), strict=True)
-    for line, truth, tag in cells:
-        where = f"{sheet.name}, row {line}"
-        with refusing_invalid(f"The tag in {where},"):
-            name = names.validate_python(" ".join(tag.replace("/", " ").split())) if tag else None
-        marks.append(Marks(truth=truth_of(truth, where), tag=name))
-    return marks
-
-
-def _truth_column(sheet: Sheet) -> list[str]:
-    """A column with a vaguer name is the truth only if it reads as one."""
-    for name in ("label", "answer", "outcome", "expected") * (not sheet.has(*_TRUTH)):
-        with suppress(Refusal):
-            if {truth_of(cell, "") for cell in sheet.column(name)} - {None}:
-                return sheet.column(name)
-    return sheet.column(*_TRUTH)
+def _truths(marks: list[Marks]) -> int:
+    return sum(mark.truth is not None for mark in marks)

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from consensus.council import Ask, Council
 
 _LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s"}  # they may be raised in mid-batch
+_SET_BY_SEATING = {"built_in"}
 _OF_A_SEAT = {"model", "provider", "persona", "member", "title", "role"}
 _OF_A_COUNCIL = {
     *("mode", "rounds", "research", "thrift", "pace", "style", "gate", "judge", "online_checks"),
@@ -35,7 +36,7 @@ def of_batch(request: str, seated: Council) -> str:
 
 
 def _choices(council: Council, always: set[str], never: set[str]) -> dict[str, Any]:
-    seats = [_fields(seat, _OF_A_SEAT, set()) for seat in council.seats or ()]
+    seats = [_fields(seat, _OF_A_SEAT, _SET_BY_SEATING) for seat in council.seats or ()]
     return _fields(council, always, never) | {"seats": seats or None}
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
 from consensus.runs.tables import runs, scores
 from consensus.text import printable
-from consensus.uploads.sheets import as_text
+from consensus.uploads.headings import as_text
 
 _AT_A_TIME = 500
 _FORMULA = re.compile(r"\s*[=+@\uff1d\uff0b\uff0d\uff20-]|[\t\n]")
@@ -41,23 +42,25 @@ def _inert(cell: Any) -> str:
 
 def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
     sheet = batches.sheets.get(batch.id)
-    seats = _distinct([seat.model or "" for seat in batch.council.seats or ()])
-    yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats, "split"])
+    seats = _distinct(batch.models)
+    database = batches.engine.database
+    missing = ledger.missing_seats(database, batch.series, batch.council.rounds)
+    yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats, "split", "failed_seats"])
     for start in range(0, batch.rows, _AT_A_TIME):
         ids = [batch.run_id(row) for row in range(start, min(batch.rows, start + _AT_A_TIME))]
         summaries = sa.select(
             runs.c.id, runs.c.verdict, runs.c.split, runs.c.status, runs.c.cost_usd
         )
         ballots = sa.select(scores.c.run_id, scores.c.seat, scores.c.vote, scores.c.status)
-        with batches.engine.database.reading() as connection:
-            held = {r.id: r for r in connection.execute(summaries.where(runs.c.id.in_(ids)))}
-            cast = connection.execute(ballots.where(scores.c.run_id.in_(ids)))
-            votes = {(row.run_id, row.seat): row.vote or row.status for row in cast}
+        held = {run.id: run for run in database.rows(summaries.where(runs.c.id.in_(ids)))}
+        cast = database.rows(ballots.where(scores.c.run_id.in_(ids)))
+        votes = {(row.run_id, row.seat): row.vote or row.status for row in cast}
         for cells, run_id in zip(sheet.rows[start : start + _AT_A_TIME], ids, strict=True):
             run = held.get(run_id)
             ours = [run.verdict or run.status, run.cost_usd, run_id] if run else [None] * 3
             split = run.split if run and run.verdict == "PARTIAL" else None
-            yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats), split]
+            failed = ", ".join(missing.get(run_id, ())) or None
+            yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats), split, failed]
 
 
 def _distinct(names: list[str]) -> list[str]:

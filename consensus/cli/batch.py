@@ -1,7 +1,9 @@
 """`consensus batch`."""
 
 import sys
-import time
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,17 +17,29 @@ from consensus.refusal import Refusal
 
 if TYPE_CHECKING:
     from consensus.batches.batch import Batch, Batches
+    from consensus.batches.progress import Progress
+    from consensus.uploads.sheets import Sheet
 
 _REFRESH_S = 0.25
+_FLAGS = {"column": "--column NAME", "budget": "--budget USD"}
+
+column_option = click.option(
+    "--column", metavar="NAME", help="The column to ask: its heading, or its number from 1."
+)
 
 
 @click.command()
 @click.argument("file", type=shared.existing_file)
+@column_option
 @shared.seating_options
 @shared.weight_option
 @shared.thrift_option
 @click.option(
-    "--budget", "budget_usd", type=float, metavar="USD", help="For the whole batch; by default 2."
+    "--budget",
+    "budget_usd",
+    type=float,
+    metavar="USD",
+    help="For the whole batch; by default as in Settings.",
 )
 @click.option(
     "--out",
@@ -36,58 +50,100 @@ _REFRESH_S = 0.25
 @shared.preview_option
 @pass_session
 def batch(
-    session: Session, /, file: Path, out: Path | None, yes: bool, preview: bool, **options: Any
+    session: Session,
+    /,
+    file: Path,
+    column: str | None,
+    out: Path | None,
+    yes: bool,
+    preview: bool,
+    **options: Any,
 ) -> None:
     """Vote on every question in a file. The same command again resumes it.
 
-    FILE is CSV, TSV, XLSX or JSON Lines with a `question` column, and perhaps `truth` and `tag`;
-    or one question a line.
+    FILE is CSV, TSV, XLSX, JSON or JSON Lines with a `question` column, and perhaps `truth` and
+    `tag`; or one question a line.
     """
     from consensus.batches import runner
     from consensus.batches.batch import Batches
-    from consensus.text import counted, printable
-    from consensus.uploads.sheets import read_sheet
+    from consensus.batches.progress import progress_of
+    from consensus.text import printable
 
     out = out or file.with_suffix(".results.csv")
     if out.suffix.lower() not in (".csv", ".jsonl") or out.resolve() == file.resolve():
         raise Refusal("--out takes a new .csv or .jsonl file.")
-    batches, sheet = Batches(session.engine), read_sheet(file.name, read_file(file))
+    batches, sheet = Batches(session.engine), read_table(file, column)
     new = batches.prepare(sheet, build_request(session, "", options), keep=not preview)
-    before = batches.progress(new)
-    seats = counted(len(new.council.seats or ()), "seat")
-    plan = f"{counted(new.rows, 'question')}, {new.truths:,} with a truth, for {seats}."
-    click.echo(f"{plan}\n{new.estimate}", err=not preview)
-    click.echo(f"So far: {before.sentence}\n" * bool(before.done), nl=False, err=not preview)
+    before = progress_of(batches, new)
+    click.echo(printable("\n".join(_plan(before))), err=not preview)
     if preview:
         return
     if not yes and before.done < new.rows and sys.stdin.isatty():
         click.confirm("Start?", default=True, abort=True, err=True)
-    runner.start(batches, new.id, options["budget_usd"])
+    with _naming_the_flag():
+        work = runner.start(batches, new.id, options["budget_usd"])
     try:
-        _show_progress(batches, new.id)
+        _show_progress(batches, new.id, work)
     except KeyboardInterrupt:
         runner.pause(batches, new.id)
-    after = batches.progress(batches.shelf.get(new.id))
+    after = progress_of(batches, batches.shelf.get(new.id))
     _save(batches, new, out)
     click.echo(printable(f"{after.sentence} Saved {out}"))
-    if after.done < new.rows or after.verdicts.get("NO_QUORUM") == new.rows:
-        raise Refusal(f"{after.problem or 'It was stopped.'} The same command resumes it.", 500)
+    if after.done < new.rows:
+        fix = "The same command resumes it, and asks only what is missing."
+        raise Refusal(f"{after.problem or 'It was stopped.'} {fix}", 500)
+    if after.verdicts.get("NO_QUORUM") == new.rows:
+        raise Refusal("No row has a verdict, as too many seats abstained.", 500)
 
 
-def _show_progress(batches: Batches, batch_id: str) -> None:
+def read_table(file: Path, column: str | None) -> Sheet:
+    from consensus.uploads.sheets import read_sheet
+
+    with _naming_the_flag():
+        return read_sheet(file.name, read_file(file), column)
+
+
+@contextmanager
+def _naming_the_flag() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code in _FLAGS:
+            refusal.message += f" Use {_FLAGS[refusal.code]}."
+        raise
+
+
+def _plan(batch: Progress) -> Iterator[str]:
+    from consensus.text import counted, dollars
+
+    seats = counted(len(batch.models), "seat")
+    yield f"{counted(batch.rows, 'question')}, {batch.truths:,} with a truth, for {seats}."
+    if batch.usage:
+        yield batch.usage.sentence
+        yield from batch.usage.notes
+        yield "First prompt: " + batch.usage.first_prompt.replace("\n", "\n  ")
+    yield batch.estimate
+    if batch.status != "ready":
+        rest = f" The rest should cost about {dollars(batch.remaining_usd)}."
+        yield f"So far: {batch.sentence}{rest * bool(batch.remaining_usd)}"
+
+
+def _show_progress(batches: Batches, batch_id: str, work: threading.Thread | None) -> None:
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    from consensus.batches.progress import progress_of, time_left
+
+    columns = BarColumn(), TextColumn("{task.description}")
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("")
-        while (now := batches.progress(batches.shelf.get(batch_id))).status == "running":
-            bar.update(
-                task,
-                total=now.rows,
-                completed=now.done,
-                description=f"{now.done:,} of {now.rows:,}",
-            )
-            time.sleep(_REFRESH_S + now.rows / 50_000)  # counting takes longer in a long batch
+        while work and work.is_alive():
+            now = progress_of(batches, batches.shelf.get(batch_id))
+            gaps = f", and {now.incomplete:,} with seats missing" * bool(now.incomplete)
+            words = f"{now.done:,} of {now.rows:,}{gaps}. {time_left(now.seconds_left)}"
+            bar.update(task, total=now.rows, completed=now.done + now.incomplete, description=words)
+            work.join(_REFRESH_S + now.rows / 25_000)  # counting takes longer in a long batch
 
 
 def _save(batches: Batches, batch: Batch, out: Path) -> None:

@@ -10,7 +10,9 @@ from consensus.counting.earned import FEWEST_OUTCOMES, Cast, Fit, Votes
 from consensus.counting.vote import STANCES
 from consensus.refusal import Refusal
 from consensus.text import decode
-from consensus.uploads.sheets import as_text, json_lines, truth_of
+from consensus.uploads.headings import as_text
+from consensus.uploads.json_rows import json_lines
+from consensus.uploads.truths import truth_of
 
 _MOST_NAMED = 5
 

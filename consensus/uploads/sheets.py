@@ -1,31 +1,30 @@
-"""A file of questions: CSV, TSV, XLSX, JSON Lines or one a line."""
+"""A file of questions: CSV, TSV, XLSX, JSON, JSON Lines or one a line."""
 
 import io
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import Any
+from statistics import multimode
+from typing import Any, Literal
 
 from consensus.refusal import MOST_ROWS, Refusal, check_file_size
 from consensus.schema import Data
-from consensus.text import decode
+from consensus.text import decode, listed
+from consensus.uploads import headings
 from consensus.uploads.delimited import delimited
 from consensus.uploads.documents import OLD_OFFICE, check_unpacked_size
+from consensus.uploads.headings import as_text, heads_the_question, is_header, meaning, spelling
+from consensus.uploads.json_rows import table_rows
 from consensus.uploads.xlsx_cells import Line, Uncalculated, xlsx_pages
 
-QUESTION = ("question", "prompt", "claim", "statement", "text")
+Role = Literal["question", "truth", "tag"]
+Page = Callable[[], Iterable[Line]]
 _HEADER_WITHIN = 30
 _MOST_COLUMNS = 500
 _MOST_CELLS = 5_000_000
-# With the words that spreadsheets write in German, French, Spanish, Italian and Dutch.
-_TRUE = ("true", "t", "yes", "y", "1", "agree", "wahr", "vrai", "verdadero", "vero", "waar")
-_FALSE = ("false", "f", "no", "n", "0", "disagree", "falsch", "faux", "falso", "onwaar")
-_UNKNOWN = ("", "-", "?", "na", "n/a", "#n/a", "null", "unknown")
 _FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
-_NOT_JSON = re.compile(r"^(?:```|//|#).*", re.MULTILINE)
 _NOT_A_ROW = re.compile(r"```\w*|(?:grand )?totals?:?", re.IGNORECASE)
 
 
@@ -34,14 +33,23 @@ class Sheet(Data):
     columns: list[str]
     rows: list[list[Any]]
     lines: list[int]  # where each row is in the file
+    chosen: dict[Role, int] = {}  # a role that is not here goes by the headings
 
-    def column(self, *names: str) -> list[str]:
-        """The first of these columns that is there, as text. Without one, its cells are empty."""
-        headings = [_heading(column) for column in self.columns]
-        name = next((name for name in names if name in headings), None)
-        if name and headings.count(name) > 1:
-            raise Refusal(f"{self.name} has two columns called '{name}'. Rename one.")
-        cells = [row[headings.index(name)] if name else None for row in self.rows]
+    def find(self, *names: str) -> int | None:
+        """The place of the first of these columns that is there, and has no role yet."""
+        free = [(i, c) for i, c in enumerate(self.columns) if i not in self.chosen.values()]
+        for reading in (spelling, meaning):
+            for name in names:
+                found = [place for place, column in free if reading(column) == name]
+                if len(found) > 1:
+                    raise Refusal(f"{self.name} has two columns called '{name}'. Rename one.")
+                if found:
+                    return found[0]
+        return None
+
+    def cells(self, place: int | None) -> list[str]:
+        """A column as text. Without one, its cells are empty."""
+        cells = [None if place is None else row[place] for row in self.rows]
         if formula := next((cell for cell in cells if isinstance(cell, Uncalculated)), None):
             raise Refusal(
                 f"{self.name}, cell {formula.cell}, is a formula with no saved result. "
@@ -49,15 +57,14 @@ class Sheet(Data):
             )
         return [as_text(cell).strip() for cell in cells]
 
-    def has(self, *names: str) -> int:
-        return sum(_heading(column) in names for column in self.columns)
+    def column(self, *names: str) -> list[str]:
+        return self.cells(self.find(*names))
+
+    def place(self, role: Role, *names: str) -> int | None:
+        return self.chosen[role] if role in self.chosen else self.find(*names)
 
     def questions(self) -> list[str]:
-        questions = self.column(*QUESTION)
-        if all(question.isdigit() for question in questions) and self.has(*QUESTION) > 1:
-            raise Refusal(
-                f"{self.name} has several columns that could be the question. Rename one."
-            )
+        questions = self.cells(self.place("question", *headings.QUESTION))
         for line, question in zip(self.lines, questions, strict=True):
             if not question or _FORMULA_ERROR.fullmatch(question):
                 fault = f"the error {question} for a question" if question else "no question"
@@ -65,74 +72,71 @@ class Sheet(Data):
         return questions
 
 
-def read_sheet(name: str, data: bytes) -> Sheet:
+def read_sheet(name: str, data: bytes, column: str | None = None) -> Sheet:
+    """`column` holds the questions. It is a heading, or a number that counts from 1."""
     check_file_size(name, data)
+    column = (column or "").strip() or None
+    sheet = _read(name, data, column)
+    sheet.chosen = {"question": _question_place(sheet, column)}
+    return sheet
+
+
+def _read(name: str, data: bytes, column: str | None) -> Sheet:
     suffix = PurePath(name).suffix.lower()
     if data.startswith(OLD_OFFICE):
         raise Refusal(f"{name} is an old Excel file, or has a password. Save it as XLSX or CSV.")
     if data.startswith(b"PK\x03\x04") or suffix == ".xlsx":
-        return _workbook(name, data)
-    text = decode(data, name)
-    if suffix in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith('{"'):
-        return _objects(name, text)
+        return _workbook(name, data, column)
+    text, heading = decode(data, name), None if _number(column) else column
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        return _objects(name, text, heading)
     first = re.split(r"[,;\t|]", text.lstrip()[:2000].partition("\n")[0])
     tabbed = (line.split("\t") for line in text[:20_000].split("\n")[:_HEADER_WITHIN])
-    if suffix in (".csv", ".tsv") or any(
-        len(row) > 1 and _is_header(row) for row in (first, *tabbed)
-    ):
-        rows = partial(delimited, name, text, _is_header)
-        return _table(name, rows()) or _headless(name, rows())
+    has_columns = any(len(row) > 1 and is_header(row) for row in (first, *tabbed))
+    if suffix in (".csv", ".tsv") or column or has_columns:
+        page = partial(delimited, name, text, partial(is_header, column=heading))
+        return _table(name, page, column) or _headless(name, page(), column)
     lines = ((number, [line]) for number, line in enumerate(io.StringIO(text), 1))
-    return _headless(name, islice(_filled(lines), _is_header(first), None))
+    return _headless(name, islice(_filled(lines), is_header(first), None), None)
 
 
-def json_lines(name: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its line. One JSON array of objects is taken too."""
-    text = _NOT_JSON.sub("", text)
-    whole = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if whole else io.StringIO(text), 1):
-        try:
-            found = json.loads(line) if line.strip() else []
-            if "\\ud" in line.lower():
-                json.dumps(found, ensure_ascii=False).encode()
-        except UnicodeError:
-            raise Refusal(f"{name}, line {number}, holds half of a character. Mend it.") from None
-        except (ValueError, RecursionError) as error:
-            where = getattr(error, "lineno", 1) if whole else number
-            why = getattr(error, "msg", "it is nested too deeply")
-            raise Refusal(f"{name}, line {where}, is not valid JSON: {why}.") from None
-        for place, item in enumerate(found if isinstance(found, list) else [found], number):
-            if not isinstance(item, dict):
-                raise Refusal(f"{name}, line {place}, is not a JSON object.")
-            yield place, item
+def _question_place(sheet: Sheet, column: str | None) -> int:
+    columns = sheet.columns
+    found = [place for place, name in enumerate(columns) if name == column] or [
+        place for place, name in enumerate(columns) if heads_the_question(name, column)
+    ]
+    if len(found) > 1:
+        names = _quoted([columns[place] for place in found])
+        raise Refusal(
+            f"{sheet.name} is ambiguous: {names} could each be the question. Say which column to "
+            "ask, by its heading or its number.",
+            code="column",
+        )
+    if found:
+        return found[0]
+    if 0 < _number(column) <= len(columns):
+        return _number(column) - 1
+    raise _no_such_column(sheet.name, column, columns)
 
 
-def truth_of(text: str, where: str) -> bool | None:
-    word = text.strip().casefold().removesuffix(".0")
-    if word not in (*_TRUE, *_FALSE, *_UNKNOWN):
-        raise Refusal(f"{where}: “{text[:40]}” is not a truth. Write true or false, or nothing.")
-    return None if word in _UNKNOWN else word in _TRUE
+def _no_such_column(name: str, column: str | None, first_row: Sequence[Any]) -> Refusal:
+    fault = f"no column “{column[:80]}”" if column else "no column headed 'question'"
+    return Refusal(
+        f"{name} has {fault}. It begins with {_quoted(first_row)}. Say which column to ask, by "
+        "its heading, or by its number if there are no headings.",
+        code="column",
+    )
 
 
-def as_text(cell: Any) -> str:
-    if isinstance(cell, str) or cell is None:
-        return cell or ""
-    return json.dumps(cell, ensure_ascii=False)
+def _quoted(cells: Sequence[Any]) -> str:
+    texts = [as_text(cell).strip() for cell in cells]
+    names = [f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts[:12]]
+    return listed(names + ["more"] * (len(texts) > len(names)))
 
 
-def _heading(cell: Any) -> str:
-    return re.sub(r"[^\w#]+|_", " ", as_text(cell)[:100].casefold()).strip().removesuffix("s")
-
-
-def _names_a_question(cells: Iterable[Any]) -> bool:
-    return any(_heading(cell) in QUESTION for cell in cells)
-
-
-def _is_header(cells: list[Any]) -> bool:
-    """Not a sentence such as "Is this a fact, claim, or guess?", split at its commas."""
-    if not _names_a_question(cells):
-        return False
-    return len(as_text(cells[0]).split()) < 3 or not as_text(cells[-1]).endswith(("?", "."))
+def _number(column: str | None) -> int:
+    """0 unless it is a column's number. A larger one is a heading, such as a year."""
+    return int(column) if column and re.fullmatch("[0-9]{1,3}", column) else 0
 
 
 def _filled(lines: Iterable[Line]) -> Iterator[Line]:
@@ -146,39 +150,54 @@ def _filled(lines: Iterable[Line]) -> Iterator[Line]:
             yield number, cells
 
 
-def _table(name: str, lines: Iterable[Line]) -> Sheet | None:
-    """The header is the first row that names a question column; a title may stand above it."""
-    rest = _filled(lines)
+def _table(name: str, page: Page, column: str | None) -> Sheet | None:
+    """None if the page has no header."""
+    rest = _filled(page())
     top = list(islice(rest, _HEADER_WITHIN))
-    headers = [i for i, (_, row) in enumerate(top) if _is_header(row)]
-    if not headers:
+    if (at := _header_place([cells for _, cells in top], column)) is None:
         return None
-    at = headers[0]
-    if len(headers) > 1:  # the first may be a title, such as "Questions" or "Questions, May"
-        first, second = top[at][1], top[headers[1]][1]
-        stacked = any(
-            all(_heading(c) in QUESTION for c in pair) for pair in zip(first, second, strict=False)
-        )
-        if len(first) == 1:
-            at = headers[1] if len(second) > 1 or headers[1] == at + 1 else at
-        elif stacked and list(map(_heading, first)) != list(map(_heading, second)):
-            at = headers[1] if headers[1] == at + 1 else at
     header = [as_text(cell).strip() for cell in top[at][1]]
     body = (line for line in chain(top[at + 1 :], rest) if line[1] != top[at][1])
     return _sheet(name, header, body)
 
 
-def _headless(name: str, lines: Iterable[Line]) -> Sheet:
+def _header_place(rows: list[list[Any]], column: str | None) -> int | None:
+    """The header is the first row that names a question column; a title may stand above it."""
+    if _number(column):
+        at = next((place for place, row in enumerate(rows) if len(row) > 1), 0)
+        return at if rows and headings.looks_like_a_header(rows[at]) else None
+    headers = [place for place, row in enumerate(rows) if is_header(row, column)]
+    if len(headers) < 2:
+        return next(iter(headers), None)
+    # The first may be a title, such as "Questions" or "Questions, May".
+    first, second = rows[headers[0]], rows[headers[1]]
+    adjacent = headers[1] == headers[0] + 1
+    if len(first) == 1:
+        is_title = adjacent or len(second) > 1
+    else:
+        pairs = zip(first, second, strict=False)
+        stacked = any(all(heads_the_question(cell, column) for cell in pair) for pair in pairs)
+        is_title = (
+            adjacent and stacked and list(map(spelling, first)) != list(map(spelling, second))
+        )
+    return headers[is_title]
+
+
+def _headless(name: str, lines: Iterable[Line], column: str | None) -> Sheet:
+    rest = _filled(lines)
+    top = list(islice(rest, _HEADER_WITHIN))
+    if top and _number(column):
+        width = max(multimode(len(cells) for _, cells in top))
+        return _sheet(name, [str(place + 1) for place in range(width)], chain(top, rest))
+
     def alone(line: Line) -> Line:
-        if len(line[1]) > 1:
-            raise Refusal(
-                f"{name} has several columns, and none is headed 'question'. Add that heading, "
-                "or save one question a line as .txt."
-            )
+        if column or len(line[1]) > 1:
+            first_row = next((cells for _, cells in top if len(cells) > 1), line[1])
+            raise _no_such_column(name, column, first_row)
         cell = line[1][0]
         return line[0], [cell if isinstance(cell, Uncalculated) else as_text(cell).strip()]
 
-    return _sheet(name, ["question"], map(alone, _filled(lines)))
+    return _sheet(name, ["question"], map(alone, chain(top, rest)))
 
 
 def _sheet(name: str, columns: list[str], lines: Iterable[Line]) -> Sheet:
@@ -186,8 +205,8 @@ def _sheet(name: str, columns: list[str], lines: Iterable[Line]) -> Sheet:
     for number, cells in lines:
         if len(cells) > len(columns):
             raise Refusal(
-                f"{name}, row {number}, has more cells than the header. Give each column a "
-                "heading, and put a question that holds the separator in double quotes."
+                f"{name}, row {number}, has more cells than there are headings. Give each column "
+                "a heading, and put a question that holds the separator in double quotes."
             )
         sheet.rows.append(cells + [None] * (len(columns) - len(cells)))
         sheet.lines.append(number)
@@ -204,40 +223,38 @@ def _check_size(name: str, rows: int, columns: int) -> None:
             raise Refusal(f"{name} has more than {most:,} {noun}, which is the limit.", 413)
 
 
-def _objects(name: str, text: str) -> Sheet:
+def _objects(name: str, text: str, column: str | None) -> Sheet:
     columns: dict[str, str] = {}
     items = []
-    for number, item in json_lines(name, text):
+    for number, item in table_rows(name, text, column):
         named = {columns.setdefault(key.casefold(), key): value for key, value in item.items()}
         items.append((number, named))
         _check_size(name, len(items), len(columns))
-    if items and not _names_a_question(columns):
-        raise Refusal(f'{name} has no "question" field. Add one to each line.')
     header = list(columns.values())
     return _sheet(name, header, ((n, [item.get(key) for key in header]) for n, item in items))
 
 
-def _workbook(name: str, data: bytes) -> Sheet:
+def _workbook(name: str, data: bytes, column: str | None) -> Sheet:
     try:
         check_unpacked_size(name, data)
         pages = xlsx_pages(name, data)
         tables = {
-            title: sheet for title, lines in pages.items() if (sheet := _table(name, lines()))
+            title: sheet for title, page in pages.items() if (sheet := _table(name, page, column))
         }
         if len(tables) > 1:
             titles = ", ".join(tables)
             raise Refusal(f"{name} has questions on several sheets ({titles}). Keep one.")
-        filled = [title for title, lines in pages.items() if not tables and any(_filled(lines()))]
+        if tables:
+            return tables.popitem()[1]
+        filled = [page for page in pages.values() if any(_filled(page()))]
         if len(filled) > 1:
             raise Refusal(
-                f"{name} has several sheets, and no column is headed 'question'. "
-                "Give the column of questions that heading, or 'claim'."
+                f"{name} has several sheets, and no column is headed '{column or 'question'}'. "
+                "Say which column to ask, by its heading, or keep one sheet.",
+                code="column",
             )
-        return next(iter(tables.values()), None) or _headless(
-            name, pages[filled[0]]() if filled else ()
-        )
+        return _headless(name, filled[0]() if filled else (), column)
     except Refusal:
         raise
-    except Exception as error:  # openpyxl raises many kinds on a damaged file
-        cause = type(error).__name__
-        raise Refusal(f"{name} is damaged, or is not XLSX ({cause}). Save it again.") from None
+    except Exception:  # openpyxl raises many kinds on a damaged file
+        raise Refusal(f"{name} is damaged, or is not XLSX. Save it again.") from None

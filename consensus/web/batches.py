@@ -5,9 +5,11 @@ from typing import Literal
 from flask import Response
 
 from consensus.batches import results, runner
-from consensus.batches.batch import Batches, Progress
+from consensus.batches.batch import Batches
+from consensus.batches.progress import Progress, progress_of
 from consensus.council import Ask
 from consensus.engine.sequels import Sequel
+from consensus.refusal import Refusal
 from consensus.schema import Data
 from consensus.text import slug
 from consensus.uploads.sheets import read_sheet
@@ -20,6 +22,7 @@ _MEDIA = {"csv": "text/csv", "jsonl": "application/jsonl"}
 class Choices(Data):
     council: str | None = None
     thrift: bool | None = None
+    column: str | None = None  # the heading or number of the column to ask
 
 
 class Format(Data):
@@ -35,27 +38,32 @@ def all_batches() -> AllBatches:
     """Each batch, newest first."""
     batches = Batches(engine())
     newest_first = sorted(batches.shelf.all(), key=lambda batch: -batch.created_at)
-    return AllBatches(batches=list(map(batches.progress, newest_first)))
+    return AllBatches(batches=[progress_of(batches, batch) for batch in newest_first])
 
 
 @api.call("POST /batches", 201)
 def prepare(file: Upload, query: Choices) -> Progress:
-    """Read a file of questions, and give its estimate. Calls nothing."""
-    ask = Ask(**query.model_dump(exclude_none=True))
-    return progress(Batches(engine()).prepare(read_sheet(file.name, file.data), ask).id)
+    """Read a file of questions, and give the columns used and the estimate. Calls nothing."""
+    ask = Ask(**query.model_dump(exclude={"column"}, exclude_none=True))
+    sheet = read_sheet(file.name, file.data, query.column)
+    return progress(Batches(engine()).prepare(sheet, ask).id)
 
 
 @api.call("GET /batches/<batch_id>")
 def progress(batch_id: str) -> Progress:
     """How far a batch has got."""
     batches = Batches(engine())
-    return batches.progress(batches.shelf.get(batch_id))
+    return progress_of(batches, batches.shelf.get(batch_id))
 
 
 @api.call("POST /batches/<batch_id>/start", 202)
 def start(batch_id: str, body: Sequel) -> Progress:
-    """Start or resume it. The budget is for the whole batch."""
-    runner.start(Batches(engine()), batch_id, body.budget_usd)
+    """Start or resume it. The budget is for the whole batch. Sent twice, it starts once."""
+    try:
+        runner.start(Batches(engine()), batch_id, body.budget_usd)
+    except Refusal as refusal:
+        if refusal.code != runner.ALREADY_STARTED:
+            raise
     return progress(batch_id)
 
 

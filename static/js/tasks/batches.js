@@ -1,17 +1,35 @@
 /** Batches: a file of questions, its estimate, its progress and its results. */
 import { html, nothing } from "lit-html";
-import { api, asForm } from "../lib/api.js";
+import { api, asForm, asProblem } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
-import { checkbox, deletion, fileButton, menu, onSubmit } from "../lib/controls.js";
-import { capitalised, counted, when } from "../lib/format.js";
+import {
+  checkbox,
+  deletion,
+  fileButton,
+  inputOf,
+  isDoomed,
+  menu,
+  onSubmit,
+} from "../lib/controls.js";
+import { counted, dollars, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
-import { attempt, notice } from "../lib/view.js";
+import { attempt, notice, problemNotice } from "../lib/view.js";
 
 /** @import { Progress } from "../types.js" */
 
 const section = new Section("batches", loadBatches);
-const choices = { council: "court", thrift: false };
-const TONES = { ready: "waiting", running: "running", paused: "PARTIAL", finished: "AGREE" };
+const choices = { council: "court", thrift: false, column: "" };
+const TONES = {
+  Ready: "waiting",
+  Running: "running",
+  Paused: "PARTIAL",
+  Incomplete: "PARTIAL",
+  Failed: "DISAGREE",
+  Finished: "AGREE",
+};
+/** `unread` is a file that waits for its column to be named.
+ * @type {{unread: File | null, problem: Error | null}} */
+const uploading = { unread: null, problem: null };
 /** @type {Progress[]} */
 let batches = [];
 
@@ -19,33 +37,44 @@ export async function loadBatches() {
   ({ batches } = await api("GET", "batches"));
 }
 
+/** @param {File} file */
+function upload(file) {
+  const query = new URLSearchParams({ ...choices, thrift: String(choices.thrift) });
+  return attempt(uploading, async () => {
+    uploading.unread = null;
+    await api("POST", `batches?${query}`, asForm(file)).catch((error) => {
+      if (asProblem(error).code === "column") uploading.unread = file;
+      throw error;
+    });
+    await loadBatches();
+  });
+}
+
 export function batchesView() {
   const councils = catalogue.councils.filter(({ mode }) => mode === "vote").map(({ name }) => name);
-  const upload = (/** @type {File[]} */ [file]) =>
-    attempt(section, async () => {
-      await api(
-        "POST",
-        `batches?council=${encodeURIComponent(choices.council)}&thrift=${choices.thrift}`,
-        asForm(file),
-      );
-      await loadBatches();
-    });
+  const { unread } = uploading;
+  const typed = (/** @type {Event} */ event) => {
+    choices.column = inputOf(event).value;
+  };
   return section.view(
     "Batches",
-    "Vote on every row of a CSV, TSV, XLSX, JSON Lines or text file. Head one column “question”. A “truth” column feeds the track record, and “tag” groups it. You see the estimate before anything is paid.",
+    "Vote on every row of a CSV, TSV, XLSX, JSON or text file. Head one column “question”, or name the column to ask. A “truth” column feeds the track record, and “tag” groups it. You see what is sent, and the estimate, before anything is paid.",
     nothing,
-    html`<div class="row">
-        ${menu("Council", councils, choices.council, (council) => Object.assign(choices, { council }), { unlabelled: true })}
+    html`<form class="row bottom" @submit=${onSubmit(() => unread && upload(unread))}>
+        ${menu("Council", councils, choices.council, (council) => Object.assign(choices, { council }))}
+        <label class="field">Column to ask<input placeholder="question" .value=${choices.column} @input=${typed}></label>
         ${checkbox("Thrift", choices.thrift, (thrift) => Object.assign(choices, { thrift }))}
-        ${fileButton("Choose a file", ".csv,.tsv,.xlsx,.jsonl,.json,.txt", upload)}
-      </div>
+        ${fileButton("Choose a file", ".csv,.tsv,.xlsx,.jsonl,.json,.txt", ([file]) => upload(file))}
+        ${unread ? html`<button class="primary">Use this column</button>` : nothing}
+      </form>
+      ${problemNotice(uploading.problem)}
       ${batches.length ? html`<div class="list">${batches.map(batchView)}</div>` : nothing}`,
   );
 }
 
 /** @param {Progress} batch */
 function batchView(batch) {
-  const { id, name, status, rows, done, council } = batch;
+  const { id, name, status, standing, rows, done, council } = batch;
   const facts = [
     counted(rows, "question"),
     batch.truths && `${batch.truths.toLocaleString("en")} with a truth`,
@@ -56,28 +85,42 @@ function batchView(batch) {
   const results = `/api/batches/${id}/results`;
   return html`<article class="stack task">
     <div class="stack tight">
-      <div class="row apart"><span><strong>${name}</strong> <span class="tag" data-tone=${TONES[status]}>${capitalised(status)}</span></span>
+      <div class="row apart"><span><strong>${name}</strong> <span class="tag" data-tone=${TONES[standing]}>${standing}</span></span>
         <div>
-          ${done ? html`<a class="button" href="/history?batch=${id}">Open the rows</a> <a class="button" href=${results} download>CSV</a> <a class="button quiet" href="${results}?format=jsonl" download>JSON Lines</a>` : nothing}
+          ${done || batch.incomplete ? html`<a class="button" href="/history?batch=${id}">Open the rows</a> <a class="button" href=${results} download>CSV</a> <a class="button quiet" href="${results}?format=jsonl" download>JSON Lines</a>` : nothing}
           ${status === "running" ? html`<button type="button" @click=${() => section.send("POST", [id, "pause"])}>Pause</button>` : deletion(name, () => section.send("DELETE", [id]), id)}
         </div>
       </div>
       <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
     </div>
+    ${isDoomed(id) ? notice(batch.on_deletion, "bad") : nothing}
+    ${usageView(batch)}
     ${status === "ready" ? html`<p>${batch.estimate}.</p>` : html`<progress aria-label="Progress of ${name}" max=${rows} value=${done}></progress><p class="small">${batch.sentence} ${batch.judged ? html`<a href="/fame#track">The track record</a>` : nothing}</p>`}
     ${notice(batch.problem)}
-    ${status !== "running" && (done < rows || batch.verdicts.NO_QUORUM) ? startForm(batch) : nothing}
+    ${status === "ready" || status === "paused" ? startForm(batch) : nothing}
   </article>`;
 }
 
+/** Open until the batch has been started. @param {Progress} batch */
+function usageView({ usage, status }) {
+  if (!usage) return nothing;
+  return html`${usage.notes.map((note) => notice(note))}
+    <details ?open=${status === "ready"}>
+      <summary class="small">What is sent</summary>
+      <div class="stack tight small">
+        <p>${usage.sentence}</p>
+        <p class="diff"><span class="muted">First prompt:</span> <bdi>${usage.first_prompt}</bdi></p>
+      </div>
+    </details>`;
+}
+
 /** @param {Progress} batch */
-function startForm({ id, status, council, cost_usd, row_usd, rows, done }) {
-  const enough = Math.max(
-    council.budget_usd,
-    Math.ceil(100 * (cost_usd + 1.2 * row_usd * (rows - done))) / 100,
-  );
-  return html`<form class="row bottom" @submit=${onSubmit((fields) => section.send("POST", [id, "start"], fields))}>
-    <label class="field">Stop at, in dollars<input name="budget_usd" type="number" min="0" step="any" required .value=${String(enough)}></label>
+function startForm({ id, status, suggested_budget_usd, remaining_usd }) {
+  const start = onSubmit((fields) => section.send("POST", [id, "start"], fields));
+  const price = status === "paused" && remaining_usd;
+  return html`<form class="row bottom" @submit=${start}>
+    <label class="field">Stop at, in dollars<input name="budget_usd" type="number" min="0" step="any" required .value=${String(suggested_budget_usd)}></label>
     <button class="primary">${status === "ready" ? "Start" : "Resume"}</button>
+    ${price ? html`<span class="muted small">Asks only what is missing, for about ${dollars(price)}.</span>` : nothing}
   </form>`;
 }

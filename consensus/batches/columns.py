@@ -1,0 +1,125 @@
+"""What a batch makes of a file's columns, and how a later upload of its questions amends them."""
+
+from collections import Counter
+from contextlib import suppress
+
+from pydantic import TypeAdapter
+
+from consensus.council import Name
+from consensus.refusal import Refusal, refusing_invalid
+from consensus.runs.record import Marks
+from consensus.schema import Data
+from consensus.text import counted, listed
+from consensus.uploads import headings, truths
+from consensus.uploads.sheets import Role, Sheet
+
+_MOST_NAMED = 12
+_LONGEST_NAME = 40
+_LONGEST_PROMPT = 1000
+
+
+class Usage(Data):
+    """Shown before anything is paid, so that a wrong column is never asked unseen."""
+
+    used: dict[Role, str]
+    unused: list[str]
+    sentence: str
+    first_prompt: str
+    notes: list[str]
+
+
+def usage_of(sheet: Sheet) -> Usage:
+    roles = roles_in(sheet)
+    names = [name or f"column {place}" for place, name in enumerate(sheet.columns, 1)]
+    used = {role: names[place] for role, place in roles.items()}
+    unused = [
+        name
+        for place, name in enumerate(names)
+        if place not in roles.values() and (sheet.columns[place] or _is_filled(sheet, place))
+    ]
+    parts = [f"{_quoted(name)} as the {role}" for role, name in used.items()]
+    sentence = f"Columns used: {listed(parts)}."
+    if unused:
+        sentence += f" Not used, so no seat sees them: {_some([_quoted(n) for n in unused])}."
+    first = sheet.questions()[0]
+    if (rest := len(first) - _LONGEST_PROMPT) > 0:
+        first = f"{first[:_LONGEST_PROMPT]}… (and {counted(rest, 'more character')})"
+    notes = _odd_labels(sheet, roles.get("truth"))
+    return Usage(used=used, unused=unused, sentence=sentence, first_prompt=first, notes=notes)
+
+
+def roles_in(sheet: Sheet) -> dict[Role, int]:
+    places: dict[Role, int | None] = {
+        "question": sheet.place("question", *headings.QUESTION),
+        "truth": _truth_place(sheet),
+        "tag": sheet.place("tag", *headings.TAG),
+    }
+    return {role: place for role, place in places.items() if place is not None}
+
+
+def marks_of(sheet: Sheet) -> list[Marks]:
+    names: TypeAdapter[str] = TypeAdapter(Name)
+    roles, marks = roles_in(sheet), []
+    labels, tags = sheet.cells(roles.get("truth")), sheet.cells(roles.get("tag"))
+    for line, label, tag in zip(sheet.lines, labels, tags, strict=True):
+        with refusing_invalid(f"The tag in {sheet.name}, row {line},"):
+            name = names.validate_python(" ".join(tag.replace("/", " ").split())) if tag else None
+        marks.append(Marks(truth=truths.truth_in(label), tag=name))
+    return marks
+
+
+def amended(old: Sheet, new: Sheet) -> Sheet:
+    """The new file's columns replace their namesakes. One that it lacks or leaves empty stays."""
+    old_roles = roles_in(old)
+    new_roles = {role: place for role, place in roles_in(new).items() if _is_filled(new, place)}
+    kept = {place for role, place in old_roles.items() if role not in new_roles}
+    replaceable = {place: name for place, name in enumerate(old.columns) if place not in kept}
+    columns, rows, moved_to = list(old.columns), [list(row) for row in old.rows], {}
+    for place, name in enumerate(new.columns):
+        if not _is_filled(new, place):
+            continue
+        namesakes = (at for at, other in replaceable.items() if other.casefold() == name.casefold())
+        moved_to[place] = at = next(namesakes, len(columns))
+        replaceable.pop(at, None)
+        columns[at : at + 1] = [name]
+        for row, given in zip(rows, new.rows, strict=True):
+            row[at : at + 1] = [given[place]]
+    chosen = old_roles | {role: moved_to[place] for role, place in new_roles.items()}
+    return Sheet(name=new.name, columns=columns, rows=rows, lines=new.lines, chosen=chosen)
+
+
+def _truth_place(sheet: Sheet) -> int | None:
+    """A column with a vaguer heading is the truth only if it reads as one."""
+    if (place := sheet.place("truth", *headings.TRUTH)) is not None:
+        return place
+    for name in headings.PERHAPS_TRUTH:
+        with suppress(Refusal):
+            if truths.read_as_truths(sheet.column(name)):
+                return sheet.find(name)
+    return None
+
+
+def _odd_labels(sheet: Sheet, place: int | None) -> list[str]:
+    rows = zip(sheet.lines, sheet.cells(place), strict=True)
+    odd = [(line, label) for line, label in rows if not truths.is_understood(label)]
+    if not odd:
+        return []
+    first_line = {label: line for line, label in reversed(odd)}
+    found = [
+        f"{_quoted(label)} (row {first_line[label]}{f' and {times - 1:,} more' * (times > 1)})"
+        for label, times in Counter(label for _, label in odd).most_common()
+    ]
+    return [f"Neither true nor false, so left blank: {_some(found)}."]
+
+
+def _is_filled(sheet: Sheet, place: int) -> bool:
+    return any(headings.as_text(row[place]).strip() for row in sheet.rows)
+
+
+def _quoted(text: str) -> str:
+    return f"“{text[:_LONGEST_NAME]}{'…' * (len(text) > _LONGEST_NAME)}”"
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return listed(names[:_MOST_NAMED] + [f"{rest:,} more"] * (rest > 0))

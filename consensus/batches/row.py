@@ -1,0 +1,60 @@
+"""One row of a batch, from its share of the budget to its record."""
+
+import json
+import math
+import time
+from dataclasses import dataclass
+
+from consensus.council import Ask
+from consensus.engine import Engine
+from consensus.engine.sequels import Resume
+from consensus.modes import record_of
+from consensus.runs.record import Marks, Record
+
+_IDLE_AFTER_S = 0.2  # longer than the gap between two stages
+_CALL_ENDS = ("call.finished", "call.failed")
+
+
+@dataclass(eq=False)
+class Row:
+    run_id: str
+    question: str
+    marks: Marks
+    paid_usd: float | None  # None until it has a run
+    missing: list[str]  # the seats that failed, if it has ended before
+    grant_usd: float = 0
+    _idle_since: float = math.inf
+
+    @property
+    def is_idle(self) -> bool:
+        """Some seats have answered, and the rest only wait for a rate limit."""
+        return time.monotonic() - self._idle_since > _IDLE_AFTER_S
+
+    def ask(self, engine: Engine, request: Ask, series: str) -> Record:
+        """Asks what it lacks, spending no more than its grant."""
+        self._idle_since = math.inf
+        if self.paid_usd is None:
+            request = request.model_copy(update={"budget_usd": self.grant_usd})
+            engine.start(request, run_id=self.run_id, series=series, marks=self.marks)
+        else:
+            engine.resume(self.run_id, Resume(budget_usd=self.paid_usd + self.grant_usd))
+        self._watch(engine)
+        return record_of(engine.state(self.run_id))
+
+    def added_cost(self, record: Record) -> float:
+        return (record.cost_usd or 0) - (self.paid_usd or 0)
+
+    def _watch(self, engine: Engine) -> None:
+        """Follows the run to its end."""
+        speaking, heard = set[str](), False
+        for entries in engine.follow(self.run_id):
+            for entry in entries:
+                if entry.type == "call.started":
+                    speaking.add(json.loads(entry.data)["seat"])
+                elif entry.type in (*_CALL_ENDS, "call.retrying"):
+                    speaking.discard(json.loads(entry.data)["seat"])
+                    heard |= entry.type in _CALL_ENDS
+                elif entry.type == "run.resumed":
+                    speaking, heard = set(), False
+            idle = heard and not speaking
+            self._idle_since = min(self._idle_since, time.monotonic()) if idle else math.inf
