@@ -7,10 +7,9 @@ from flask import Response
 from consensus.batches import results, runner
 from consensus.batches.batch import Batches
 from consensus.batches.progress import Progress, progress_of
-from consensus.council import Ask
-from consensus.engine.sequels import Sequel
+from consensus.council import Ask, Budget
 from consensus.refusal import Refusal
-from consensus.schema import Data
+from consensus.schema import Data, Schema
 from consensus.text import slug
 from consensus.uploads.sheets import read_sheet
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
@@ -23,6 +22,10 @@ class Choices(Data):
     council: str | None = None
     thrift: bool | None = None
     column: str | None = None  # the heading or number of the column to ask
+
+
+class Start(Schema):
+    budget_usd: Budget | None = None
 
 
 class Format(Data):
@@ -57,7 +60,7 @@ def progress(batch_id: str) -> Progress:
 
 
 @api.call("POST /batches/<batch_id>/start", 202)
-def start(batch_id: str, body: Sequel) -> Progress:
+def start(batch_id: str, body: Start) -> Progress:
     """Start or resume it. The budget is for the whole batch. Sent twice, it starts once."""
     try:
         runner.start(Batches(engine()), batch_id, body.budget_usd)
