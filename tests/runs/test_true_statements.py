@@ -1,12 +1,13 @@
 """What a run says of itself is true: what is certain, what failed, and what was left out."""
 
 import json
+import re
 import threading
 
 import pytest
 
 from tests.fake import Reply, ballot
-from tests.scripts import SYNTHESIS, calls_at, claim, claims, deliberating
+from tests.scripts import SYNTHESIS, calls_at, claim, claims, deliberating, read_by
 from tests.support import GROK, HAIKU, LUNA, MISTRAL, eventually, rejection, votes
 from tests.test_grounding import PAGE, web  # noqa: F401
 
@@ -95,3 +96,31 @@ def test_a_look_up_that_contradicts_the_synthesis_puts_a_warning_on_it(user, fak
     told_in_time = desk(user, online_checks=True)
     assert told_in_time["grounding"][0]["verdict"] == "contradicted"
     assert told_in_time["synthesis"] == SYNTHESIS
+
+
+def test_a_blind_review_uses_the_letters_of_the_cards(user, fake):
+    def by_length(seen):
+        letters = re.findall(r"(?m)^Response (\w+):$", seen.prompt)
+        read = sorted(zip(letters, read_by(seen), strict=True), key=lambda pair: len(pair[1]))
+        remarks = "".join(f"Response {letter} says {text}\n" for letter, text in read)
+        order = " > ".join(f"Response {letter}" for letter, _ in read)
+        return f"{remarks}FINAL RANKING: {order}"
+
+    fake.script = deliberating(answer=lambda seen: f"Use {seen.model}"[::-1], review=by_length)
+    record = user.ask("Which?", mode="desk", seats=[*SEATS, MISTRAL], style="jury", judge="pick")
+    cards = {seat["name"][-1]: seat["text"] for seat in record["seats"]}
+    reviews = "\n".join(call["text"] for call in record["calls"] if call["stage"] == "review")
+    quoted = re.findall(r"Response (\w) says (.*)", reviews)
+    assert len(quoted) == 12 and all(cards[letter] == text for letter, text in quoted)
+    lengths = [len(cards[ranked["seat"][-1]]) for ranked in record["ranking"]]
+    assert lengths == sorted(lengths)
+
+
+def test_a_stored_thrifty_run_that_stopped_at_partly_true_keeps_its_verdict(user, fake):
+    fake.script = votes(anthropic="PARTIAL", xai="DISAGREE")
+    export = user.ask(seats=[HAIKU, MISTRAL, GROK])
+    left_out = next(call for call in export["calls"] if call["seat"] == GROK)
+    left_out.update(status="skipped", reading=None, text="", started_at=None)
+    record = user.record(user.post("runs/import", 201, **export)["id"])
+    assert (record["verdict"], record["headline"]) == ("PARTIAL", "Partly true")
+    assert not record["fragility"]["failed_could_change"]

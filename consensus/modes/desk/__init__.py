@@ -65,7 +65,7 @@ def result(state: RunState) -> Result:
         found.headline = "No consensus"
     if state.status == "finished" and state.veiled:
         found.headline, found.offers = "Your pick", ["pick"]
-    elif found.claims and state.status == "finished" and not state.brief.council.online_checks:
+    elif found.claims and state.status == "finished" and grounding.is_worth_asking(state):
         found.offers = ["ground"]
     found.rounds[0].headline = found.headline
     return found

@@ -12,6 +12,7 @@ from consensus.counting import borda
 from consensus.estimate import Planned
 from consensus.modes.stages import answers
 from consensus.reading.ranking import Ranking, critique_in, labels, read_ranking
+from consensus.refusal import MOST_SEATS
 from consensus.runs.events import Brief
 from consensus.runs.record import Ranked, Review
 from consensus.runs.state import RunState
@@ -31,17 +32,17 @@ def ask(asker: Asker, seats: Sequence[Seated], *, rank: bool, hurry: bool = Fals
         orders = {seat: [*others, seat] for seat, others in orders.items()}
 
     def job(seat: Seated) -> Job:
-        shown = orders[seat.id]
-        responses = dict(zip(labels(len(shown)), map(texts.get, shown), strict=True))
+        letters = _letters(brief, orders[seat.id])
+        responses = {letters[other]: texts[other] for other in orders[seat.id]}
         values = {"brief": brief, "seat": seat, "responses": responses, "rank": rank}
         return Job(
             "review",
             2 if brief.council.mode == "desk" else 1,
             seat,
             partial(prompts.render, "review", **values),
-            partial(read_ranking, count=len(shown)) if rank else None,
+            partial(_read_ranking, letters=list(letters.values())) if rank else None,
             lambda reply: prompts.render("review-restate", reply=reply, **values),
-            shown=shown,
+            shown=list(letters),
         )
 
     asker.ask([job(seat) for seat in seats], hurry=hurry)
@@ -70,7 +71,9 @@ def critiques(state: RunState, names: dict[str, str]) -> dict[str, str]:
     """Each finished review, with its reader's own labels turned into these names of the seats."""
     mask, found = answers.mask_for(state.brief), {}
     for call in state.turns("review"):
-        named = dict(zip(labels(len(call.shown)), map(names.get, call.shown), strict=True))
+        named = {
+            letter: names.get(seat) for seat, letter in _letters(state.brief, call.shown).items()
+        }
 
         def rename(mention: re.Match[str], named: dict[str, str | None] = named) -> str:
             mentioned = re.findall(r"\b[A-Z]{1,2}\b", mention[0])
@@ -101,3 +104,22 @@ def ranking(reviews: Sequence[Review]) -> list[Ranked]:
         Ranked(**standing._asdict() | {"score": round(float(standing.score), 4)})
         for standing in borda.tally(ballots)
     ]
+
+
+def _letters(brief: Brief, shown: Sequence[str]) -> dict[str, str]:
+    """What a reviewer knows each seat's answer as, in the order of the letters.
+
+    In a blind pick the user knows the answers by letters too, so those are the ones used.
+    """
+    seats = [seat.id for seat in brief.council.seats] if brief.council.is_blind else shown
+    lettered = zip(seats, labels(len(seats)), strict=True)
+    return {seat: letter for seat, letter in lettered if seat in shown}
+
+
+def _read_ranking(reply: str, letters: Sequence[str]) -> Ranking | None:
+    """A ranking is stored by places in `shown`: A is the first there, whatever its letter."""
+    stored = dict(zip(letters, labels(len(letters)), strict=True))
+    found = read_ranking(reply, MOST_SEATS)
+    if found is None or any(letter not in stored for tier in found.tiers for letter in tier):
+        return None
+    return Ranking(tiers=[[stored[letter] for letter in tier] for tier in found.tiers])

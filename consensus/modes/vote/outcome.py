@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from consensus.counting import fragility
-from consensus.counting.vote import Bloc, count, is_split, settled, weight_by_stance
+from consensus.counting.vote import (
+    Bloc,
+    Verdict,
+    count,
+    is_split,
+    settled,
+    unshakable,
+    weight_by_stance,
+)
 from consensus.modes.stages import grounding
 from consensus.modes.vote import reasons, sentences, wording
 from consensus.modes.vote.ballots import UNDECIDED, blocs, ends_the_argument, voices
@@ -33,7 +41,7 @@ def announce(state: RunState) -> Iterator[events.AnyEvent]:
     if state.tally is None or state.tally.model_copy(update={"seq": 0, "at": 0}) != tally:
         yield tally
     announced = state.verdict and state.verdict.round == round_
-    if not announced and ends_the_argument(state, round_) and (verdict := settled(every)):
+    if not announced and ends_the_argument(state, round_) and (verdict := _verdict(every, seats)):
         early = any(voice.status in UNDECIDED for voice in seats)
         yield events.VerdictReached(round=round_, verdict=verdict, split=tally.split, early=early)
 
@@ -72,11 +80,17 @@ def _last_round(state: RunState) -> int:
     return state.last_round("revise") or 1
 
 
+def _verdict(every: Sequence[Bloc], seats: Sequence[Voice]) -> Verdict | None:
+    """Seats that thrift left out will not vote, so they can't turn "partly true" into "split"."""
+    may_yet_vote = any(voice.status in UNDECIDED and voice.status != "skipped" for voice in seats)
+    return settled(every) if may_yet_vote else unshakable(every)
+
+
 def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
     seats = voices(state, number)
     standing = blocs(seats, weights)
     every = list(standing.values())
-    verdict = settled(every) if seats else None
+    verdict = _verdict(every, seats) if seats else None
     split = verdict == "PARTIAL" and is_split(every)
     still_open = (bloc for bloc in every if not bloc.stance and "PENDING" in bloc.votes)
     still_voting = any(voice.status in ("waiting", "running") for voice in seats)
@@ -122,7 +136,7 @@ def _fragility(
         seats_to_overturn=fewest,
         survives_equal_weights=fragility.survives_equal_weights(every),
         pivotal_providers=fragility.pivotal_providers(standing),
-        failed_could_change=settled(with_failed) != count(every),
+        failed_could_change=with_failed != every and settled(with_failed) != count(every),
         one_provider=sum(bool(bloc.stance) for bloc in every) == 1,
     )
     found.sentence = sentences.fragility_sentence(found, seats)
