@@ -77,7 +77,10 @@ class Resume(Sequel):
                     f"This run has no seat '{seat}'. It has {listed([*council.names])}.", 404
                 )
             if not retries.unfinished(state, [seat]) and not _was_skipped(state, seat):
-                raise Refusal(f"{seat} or its stand-in has already answered, so there is nothing to retry.", 409)
+                raise Refusal(
+                    f"{seat} or its stand-in has already answered, so there is nothing to retry.",
+                    409,
+                )
         brief = state.brief.model_copy()
         if self.max_tokens:
             brief.council = council.model_copy(update={"max_tokens": self.max_tokens})

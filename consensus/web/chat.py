@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from flask import Response, jsonify, request
 from pydantic import Field
@@ -19,11 +19,28 @@ from consensus.web.exchange import Api, engine
 
 api = Api("chat", __name__, url_prefix="/v1")
 Json = dict[str, Any]
+_INSTRUCTING = ("system", "developer")
 
 
 class Part(Data):
-    type: Literal["text"]
-    text: str
+    type: str
+    text: str | None = None
+    refusal: str | None = None
+
+    @property
+    def attachment(self) -> str | None:
+        """What it holds, unless that is words."""
+        if self.text is not None or self.refusal is not None or self.type == "text":
+            return None
+        if "image" in self.type:
+            return "a picture"
+        return "a recording" if "audio" in self.type else "a file"
+
+    @property
+    def words(self) -> str:
+        if self.attachment:
+            return f"[Here was {self.attachment}, which you are not shown.]"
+        return self.text or self.refusal or ""
 
 
 class Message(Data):
@@ -31,9 +48,13 @@ class Message(Data):
     content: str | list[Part] | None = None
 
     @property
+    def parts(self) -> list[Part]:
+        content = self.content or []
+        return [Part(type="text", text=content)] if isinstance(content, str) else content
+
+    @property
     def text(self) -> str:
-        parts = self.content or ""
-        return parts if isinstance(parts, str) else "\n".join(part.text for part in parts)
+        return "\n".join(part.words for part in self.parts)
 
 
 class StreamOptions(Data):
@@ -93,12 +114,21 @@ def complete(body: ChatRequest) -> Response:
 def _ask(body: ChatRequest) -> Ask:
     if body.model.casefold() not in (model.id.casefold() for model in models().data):
         raise Refusal(f"There is no council '{body.model}'. GET /v1/models lists them.", 404)
-    *earlier, last = body.messages
-    if last.role != "user":
+    turns = [message for message in body.messages if message.role not in _INSTRUCTING]
+    if not turns or turns[-1].role != "user":
         raise Refusal("The last message must be the user's question.")
+    *earlier, last = turns
+    if attached := next(filter(None, (part.attachment for part in last.parts)), None):
+        raise Refusal(f"The question comes with {attached}, and a council takes only text here.")
     said = "\n\n".join(f"{m.role}: {m.text}" for m in earlier if m.text.strip())
-    documents = [Document(name="the conversation so far", text=said)] if said else []
-    return Ask(question=last.text, council=body.model, documents=documents)
+    ask = Ask(
+        question=last.text,
+        council=body.model,
+        documents=[Document(name="the conversation so far", text=said)] if said else [],
+    )
+    if told := "\n\n".join(m.text for m in body.messages if m.role in _INSTRUCTING).strip():
+        ask.instructions = told
+    return ask
 
 
 def _chunks(running: Engine, run_id: str, body: ChatRequest) -> Iterator[str]:
