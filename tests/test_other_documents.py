@@ -71,6 +71,10 @@ caf\'e9 {\f1\'c4\'e0} {\f2\'93\'8c\'8b\'9e} \u-10180?\u-8311? 5{\f3 m}g \{a\}\pa
     assert document.notes == ["Its equations are not read."]
 
 
+def test_an_rtf_that_a_script_filled_with_utf_8_is_read():
+    assert read_document("a.rtf", "{\\rtf1 Zoë 1 🎉 東京}".encode()).text == "Zoë 1 🎉 東京"
+
+
 def test_a_web_page_gives_all_that_it_shows_and_no_code():
     page = """<title>Tab</title><style>.c3{vertical-align:super}</style><nav>Café</nav>
     <main><script>code()</script><p>10<span class=c3>6</span> &lt; <input value=9000>

@@ -83,10 +83,11 @@ def test_a_form_that_only_adobe_shows_is_refused():
         [PICTURE + words("Page 1 of 1", y=5)],
         [PICTURE + words("Downloaded from the court's own site. " * 5, 5, 190, 2)],
         [PICTURE + words(f"CONFIDENTIAL {number}") for number in range(3)],
+        [PICTURE + words("This copy is for the court alone. " * 5, size=1)] * 2,
         ["q 100 0 0 100 0 0 cm /I Do Q " + words("Scanned with a phone", y=5)],
         [words("Cover sheet"), *[PICTURE] * 9],
     ],
-    ids=["bare", "numbered", "long stamp", "stamp across", "small", "with a typed cover"],
+    ids=["bare", "numbered", "long stamp", "stamp across", "notice", "small", "with a typed cover"],
 )
 def test_a_scan_is_refused(pages):
     with pytest.raises(Refusal, match=r"is a scan.*OCR"):
@@ -110,6 +111,8 @@ def test_a_wordless_page_is_noted_to_the_user_and_the_seats(command, fake, tmp_p
     assert f"[{note}]\n\nThe bridge passed." in fake.calls[0].prompt
 
 
-def test_letters_that_cannot_be_told_are_refused():
-    with pytest.raises(Refusal, match="page 1 whose font"):
-        read(words(r"\001\003\004\005\006\007" * 5))
+def test_letters_that_cannot_be_told_are_noted_or_refused():
+    garbled = words(r"\001\003\004\005\006\007" * 5)
+    assert read(words("Text"), garbled).notes[0].startswith("Page 2 has a font that doesn't say")
+    with pytest.raises(Refusal, match="which letters they show"):
+        read(garbled)

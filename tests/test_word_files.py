@@ -66,6 +66,7 @@ LOOKS = [
     (math("rad", deg="3", e="8"), r"$\sqrt[3]{8}$"),
     (math("nary", sub="0", sup="1", e="x"), r"$\int_{0}^{1}x$"),
     (run("5") + '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>' + run("g"), "5μg"),
+    (run("5") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "5μg"),
     ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>', "[symbol]"),
     (run("  *a*_b_ &lt;c&gt;") + "<w:r><w:tab/><w:t>d</w:t></w:r>", "  *a*_b_ <c>\td"),
     (field("<w:checkBox><w:checked/></w:checkBox>") + field("<w:checkBox/>"), "☒☐"),

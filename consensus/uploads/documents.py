@@ -9,12 +9,13 @@ from consensus.council import Document
 from consensus.refusal import Refusal, check_file_size
 from consensus.text import decode
 from consensus.uploads import sandbox
-from consensus.uploads.reading import Reading, check_length, damaged
+from consensus.uploads.reading import UNREAD, Reading, check_length, damaged
 
 _MOST_UNPACKED_BYTES = 100_000_000
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _ZIPPED = ("DOCX", "XLSX", "PPTX", "ODT", "EPUB")
 _FOLDERS = {"word/": "DOCX", "xl/": "XLSX", "ppt/": "PPTX", "META-INF/container.xml": "EPUB"}
+_MARGINS = re.compile(r"^\[(?:header|footer)\]$", re.MULTILINE)
 _WEB_PAGE = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 
 
@@ -27,10 +28,10 @@ def read_document(name: str, data: bytes, folder: str = "") -> Document:
     reading = sandbox.convert(name, kind, data) if kind else Reading(decode(data, name), [])
     text = _well_formed(reading.text.strip())
     check_length(name, len(text))
-    if not text and not kind:
+    if kind:
+        _check_words(name, kind, text)
+    elif not text:
         raise Refusal(f"{name} is empty: it holds no text.", code="empty")
-    if not text:
-        raise Refusal(f"{name} holds no text. If it is made of pictures, run OCR on it first.")
     return Document(name=name, text=text, notes=reading.notes)
 
 
@@ -40,6 +41,23 @@ def check_unpacked_size(name: str, data: bytes) -> None:
         if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
             limit = f"{_MOST_UNPACKED_BYTES // 10**6} MB"
             raise Refusal(f"{name} unpacks to more than {limit}, which is the limit.", 413)
+
+
+def _check_words(name: str, kind: str, text: str) -> None:
+    """A scan that was pasted into a document still has its page numbers."""
+    body = _MARGINS.split(text, maxsplit=1)[0]
+    unread = [mark for mark in UNREAD if mark in body]
+    for mark in unread:
+        body = body.replace(mark, "")
+    if body.strip():
+        return
+    if unread:
+        fix = f"Its {unread[0][1:-1]}s are not read, so export it as PDF."
+    elif kind == "HTML":
+        fix = "If a script draws the page, print it to PDF. To send its source, name it .txt."
+    else:
+        fix = "If it is made of pictures, run OCR on it first."
+    raise Refusal(f"{name} holds no text. {fix}")
 
 
 def _kind(name: str, data: bytes) -> str | None:

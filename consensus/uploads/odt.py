@@ -9,6 +9,7 @@ from consensus.uploads.reading import OBJECT, Reading, with_notes
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
+_MANIFEST = "META-INF/manifest.xml"
 _BLOCKS = ("p", "h", "list", "table")
 # Pandoc drops any other element with its text: dates, references, form fields, captions' numbers.
 _KNOWN = (
@@ -23,7 +24,7 @@ _UNSEEN = (
 
 def read(name: str, data: bytes) -> Reading:
     archive = Archive(name, data)
-    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+    if _MANIFEST in archive.members and b"encryption-data" in archive.read(_MANIFEST):
         raise Refusal(f"{name} has a password. Save a copy without one.")
     members = {member: archive.xml(member) for member in ("content.xml", "styles.xml")}
     if (body := members["content.xml"].find("{*}body/{*}text")) is None:

@@ -9,16 +9,20 @@ import pypdfium2.raw as pdfium
 from consensus.refusal import Refusal
 from consensus.uploads.pdf_forms import form_of, typed
 from consensus.uploads.pdf_text import printed
-from consensus.uploads.reading import Reading, check_length, pictures_note
+from consensus.uploads.reading import Reading, check_length, pages_note, pictures_note
 
 _MARGIN = 0.1  # of the page's height or width: where scanners and courts put their stamps
 _STAMP_LETTERS = 80
+_FEW_LETTERS = 400
+_NEARLY_ALL = 0.8
 _GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
 class _Page(NamedTuple):
+    number: int
     text: str
     is_picture: bool
+    is_garbled: bool
     own_words: str  # of a picture, those inside its margins
 
 
@@ -27,15 +31,21 @@ def read(name: str, data: bytes) -> Reading:
     form = form_of(document)
     pages, size = [], 0
     for number, page in enumerate(document, 1):
-        pages.append(_page(name, number, page, form))
+        pages.append(_page(number, page, form))
         check_length(name, size := size + len(pages[-1].text))
         page.close()
-    if _is_scan(pages):
+    filled = [page for page in pages if page.text]
+    pictures = [page for page in filled if page.is_picture]
+    garbled = [page.number for page in filled if page.is_garbled]
+    if len(pictures) > _NEARLY_ALL * len(filled) and _only_stamped(pictures):
         raise Refusal(f"{name} is a scan, with no text to read. Run OCR on it first.")
-    notes = pictures_note("Page", [n for n, page in enumerate(pages, 1) if page.is_picture])
+    if len(garbled) > _NEARLY_ALL * len(filled):
+        fault = "has fonts that don't say which letters they show"
+        raise Refusal(f"{name} {fault}. Export it again, or run OCR on it.")
+    notes = _notes([page.number for page in pictures], garbled)
     if document.count_attachments():
         notes.append("The files inside it are not read.")
-    return Reading("\n\n".join(page.text for page in pages if page.text), notes)
+    return Reading("\n\n".join(page.text for page in filled), notes)
 
 
 def _opened(name: str, data: bytes) -> pypdfium2.PdfDocument:
@@ -50,22 +60,28 @@ def _opened(name: str, data: bytes) -> pypdfium2.PdfDocument:
     return document
 
 
-def _page(name: str, number: int, page: pypdfium2.PdfPage, form: object) -> _Page:
+def _page(number: int, page: pypdfium2.PdfPage, form: object) -> _Page:
     letters = page.get_textpage()
     text = printed(letters).strip()
-    if len(_GARBLED.findall(text)) > max(20, len(text) / 4):
-        raise Refusal(
-            f"{name} has text on page {number} whose font doesn't say which letters it shows. "
-            "Export it again, or run OCR on it."
-        )
     left, bottom, right, top = page.get_bbox()
     across, down = (right - left) * _MARGIN, (top - bottom) * _MARGIN
     inside = letters.get_text_bounded(left + across, bottom + down, right - across, top - down)
-    own_words = "".join(filter(str.isalpha, inside))
-    is_picture = len(own_words) < _STAMP_LETTERS and _is_picture(page, text, inside.strip())
-    note = f"[Page {number} is mostly a picture, which is not read.]" if is_picture else ""
-    lines = filter(None, [note, text, *dict.fromkeys(typed(page, form))])
-    return _Page("\n".join(lines), is_picture, own_words)
+    inside = "".join(inside.split())
+    is_picture = len(inside) < _FEW_LETTERS and _is_picture(page, text, inside)
+    is_garbled = len(_GARBLED.findall(text)) > max(20, len(text) / 12)
+    notes = _notes([number] * is_picture, [number] * is_garbled)
+    lines = filter(
+        None, [*(f"[{note}]" for note in notes), text, *dict.fromkeys(typed(page, form))]
+    )
+    own_words = "".join(filter(str.isalpha, inside)) if is_picture else ""
+    return _Page(number, "\n".join(lines), is_picture, is_garbled, own_words)
+
+
+def _notes(pictures: list[int], garbled: list[int]) -> list[str]:
+    fault = "a font that doesn't say which letters it shows, so some text is garbled"
+    return pictures_note("Page", pictures) + pages_note(
+        "Page", garbled, f"has {fault}", f"have {fault}"
+    )
 
 
 def _is_picture(page: pypdfium2.PdfPage, text: str, inside: str) -> bool:
@@ -93,10 +109,9 @@ def _area(item: pypdfium2.PdfObject) -> float:
     return area
 
 
-def _is_scan(pages: list[_Page]) -> bool:
-    """Slides on a backdrop are pictures with few words too, but a stamp's words repeat."""
-    pictures = [page for page in pages if page.is_picture]
-    if len(pictures) <= 0.8 * sum(bool(page.text) for page in pages):
-        return False
+def _only_stamped(pictures: list[_Page]) -> bool:
+    """Slides on a backdrop are pictures with few words too, but a stamp is short or repeats."""
     titles = {page.own_words for page in pictures} - {""}
-    return len(titles) <= max(1, len(pictures) / 2)
+    if len(pictures) == 1:
+        return len(pictures[0].own_words) < _STAMP_LETTERS
+    return len(titles) <= len(pictures) / 2

@@ -9,6 +9,7 @@ from consensus.text import listed
 # These stand in the text, so that the seats know what is missing.
 CHART, EQUATION = "[chart]", "[equation]"
 OBJECT, DOCUMENT = "[embedded object]", "[embedded document]"
+UNREAD = (CHART, EQUATION, OBJECT, DOCUMENT)
 
 
 class Reading(NamedTuple):
@@ -18,19 +19,22 @@ class Reading(NamedTuple):
 
 def with_notes(text: str, *notes: str) -> Reading:
     """Adds a note for the marks in the text."""
-    marks = (CHART, EQUATION, OBJECT, DOCUMENT)
-    if kinds := [f"{mark[1:-1]}s" for mark in marks if mark in text]:
+    if kinds := [f"{mark[1:-1]}s" for mark in UNREAD if mark in text]:
         notes = (*notes, f"Its {listed(kinds)} are not read.")
     return Reading(text, list(notes))
 
 
+def pages_note(noun: str, numbers: Sequence[int], of_one: str, of_several: str) -> list[str]:
+    if len(numbers) < 2:
+        return [f"{noun} {number} {of_one}." for number in numbers]
+    others = [f"{len(numbers) - 8:,} more"] if len(numbers) > 8 else []
+    return [f"{noun}s {listed([*map(str, numbers[:8]), *others])} {of_several}."]
+
+
 def pictures_note(noun: str, numbers: Sequence[int]) -> list[str]:
     """Of pages or slides that have few words or none."""
-    if len(numbers) < 2:
-        return [f"{noun} {number} is mostly a picture, which is not read." for number in numbers]
-    others = [f"{len(numbers) - 8:,} more"] if len(numbers) > 8 else []
-    shown = listed([*map(str, numbers[:8]), *others])
-    return [f"{noun}s {shown} are mostly pictures, which are not read."]
+    of_one = "is mostly a picture, which is not read"
+    return pages_note(noun, numbers, of_one, "are mostly pictures, which are not read")
 
 
 def check_length(name: str, characters: int) -> None:

@@ -4,6 +4,7 @@ Left to itself, pandoc garbles other alphabets and emoji, renumbers lists, and d
 """
 
 import re
+from array import array
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -71,7 +72,7 @@ class _Group:
 
 
 def read(name: str, data: bytes) -> Reading:
-    source = data.decode("latin-1")
+    source = _escaped(data)
     cutter = _Cutter(source)
     position = source.index("{")
     while token := _TOKEN.search(source, position):
@@ -81,6 +82,20 @@ def read(name: str, data: bytes) -> Reading:
         if len(cutter.groups) == 1:
             return with_notes(pandoc.convert(cutter.result(), "rtf"))
     raise damaged(name, "RTF")
+
+
+def _escaped(data: bytes) -> str:
+    """One character a byte. RTF has no UTF-8, but scripts that fill in templates write it."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+    def escape(found: re.Match[str]) -> str:
+        units = array("H", found[0].encode("utf-16"))[1:]
+        return "{\\uc0" + "".join(f"\\u{unit}" for unit in units) + "}"
+
+    return re.sub(r"[^\x00-\x7f]+", escape, text.removeprefix("\ufeff"))
 
 
 class _Cutter:

@@ -24,10 +24,11 @@ _KEPT = {
     f"{W}{name}"
     for names in (
         ("p", "r", "t", "br", "sym", "tr", "tc", "gridSpan", "gridBefore"),
-        ("rPr", "rStyle", "rFonts", "vertAlign", "strike"),
+        ("rPr", "rStyle", "vertAlign", "strike"),
     )
     for name in names
 }
+_TEXT, _PLAIN = f"{W}t", (f"{W}r", f"{W}rPr")
 _MARKS = {
     "tab": "\t",
     "ptab": "\t",
@@ -91,8 +92,11 @@ def from_drawing(root: Node) -> None:
 
 def to_text(body: Node, styles: Iterable[Node] = ()) -> str:
     _simplify(body)
-    for each in body:
-        each[:] = _joined(each)
+    for row in reversed(list(body.iter(f"{W}tr"))):
+        row[:] = _joined(_in_one_line(row))
+        row.tag = f"{W}p"
+    for line in body:
+        line[:] = _joined(line)
     link = etree.Element("Relationship", Id="main", Type=_MAIN, Target="word/document.xml")
     links = etree.Element("Relationships", xmlns=_RELATIONSHIPS)
     links.append(link)
@@ -105,6 +109,7 @@ def to_text(body: Node, styles: Iterable[Node] = ()) -> str:
 
 
 def _simplify(body: Node) -> None:
+    """Whatever is not known is unwrapped, so that any text inside it stays."""
     etree.strip_elements(body, "{*}pPr", "{*}rPrChange", "{*}tcPrChange", f"{W}sdtPr")
     for node in list(body.iter(*(f"{{*}}{name}" for name in _MARKS))):
         write_in(node, _MARKS[tag(node)])
@@ -115,45 +120,48 @@ def _simplify(body: Node) -> None:
         node.tag = f"{W}br"
     for node in list(filter(is_on, body.iter(f"{W}dstrike"))):
         node.getparent().insert(0, make.strike())
-    for node in body.xpath(".//w:rFonts[not(@w:ascii='Symbol')]", namespaces=_NAMES):
-        node.getparent().remove(node)
+    in_symbols = body.xpath(".//w:rFonts[@w:ascii='Symbol']/..", namespaces=_NAMES)
     present = {node.tag for node in body.iter(etree.Element)}
     etree.strip_tags(body, *(name for name in present - _KEPT if not name.startswith(_MATH)))
+    for look in in_symbols:  # the one font that changes the letters
+        look.append(make.rFonts({f"{W}ascii": "Symbol"}))
 
+    # Runs and text boxes lie inside runs, and a mark may stand where no run can.
     nested = ".//w:r[parent::w:r] | .//w:p[parent::w:r or parent::w:p] | .//w:tr[parent::w:r]"
     for node in reversed(body.xpath(nested, namespaces=_NAMES)):
         lift(node, ("r",) if tag(node) == "r" else ("r", "p"))
     for node in body.xpath("w:r | w:br | .//w:tc/w:r | .//w:p/w:br", namespaces=_NAMES):
         node.addprevious(holder := make.r() if tag(node) == "br" else make.p())
         holder.append(node)
-    for row in reversed(list(body.iter(f"{W}tr"))):
-        row[:] = list(_in_one_line(row))
-        row.tag = f"{W}p"
 
 
-def _in_one_line(row: Node) -> Iterator[Node]:
+def _in_one_line(row: Node) -> Iterator[Node | str]:
     """Empty cells are kept, so that the others stay under their headings."""
-    yield run(" | " * min(int(value(row, "gridBefore") or 0), 63))
-    for place, cell in enumerate(row.findall(f"{W}tc")):
-        if place:
-            yield run(" | ")
-        for number, line in enumerate(filter(len, cell.findall(f"{W}p"))):
-            if number:
-                yield run(" ")
-            yield from list(line)
-        yield run(" | " * (min(int(value(cell, "gridSpan") or 1), 63) - 1))
+    yield " | " * min(int(value(row, "gridBefore") or 0), 63)
+    for place, cell in enumerate(row.iterchildren(f"{W}tc")):
+        yield " | " if place else ""
+        for number, line in enumerate(filter(len, cell.iterchildren(f"{W}p"))):
+            yield " " if number else ""
+            yield from line
+        for span in cell.iterchildren(f"{W}gridSpan"):
+            yield " | " * (min(int(value(span) or 1), 63) - 1)
 
 
-def _joined(line: Node) -> list[Node]:
+def _joined(pieces: Iterable[Node | str]) -> list[Node]:
+    """Makes one run of each stretch of plain text."""
     parts = []
-    for is_plain, nodes in groupby(line, _is_plain):
-        if is_plain:
-            text = "".join(piece.text or "" for node in nodes for piece in node.iter(f"{W}t"))
-            parts.append(run(text.translate(pandoc.KEPT_SPACES)))
-        else:
-            parts += nodes
+    for kind, alike in groupby(map(_text_if_plain, pieces), type):
+        parts += [run("".join(alike).translate(pandoc.KEPT_SPACES))] if kind is str else alike
     return parts
 
 
-def _is_plain(node: Node) -> bool:
-    return all(inner.tag in (f"{W}r", f"{W}rPr", f"{W}t") for inner in node.iter())
+def _text_if_plain(piece: Node | str) -> Node | str:
+    if isinstance(piece, str):
+        return piece
+    text = ""
+    for inner in piece.iter():
+        if (name := inner.tag) == _TEXT:
+            text += inner.text or ""
+        elif name not in _PLAIN:
+            return piece
+    return text
