@@ -133,6 +133,15 @@ def test_run_now_pressed_many_times_at_once_is_one_run(task, user, fake):
     assert len(fake.calls) == 3
 
 
+def test_run_now_sent_again_under_its_key_gives_the_same_run(task, user, fake):
+    def press(key):
+        response = user.client.post("/api/tasks/Watch/run", headers={"Idempotency-Key": key})
+        return task.finish(response.json["id"])["id"]
+
+    first, again, second = map(press, ("one", "one", "two"))
+    assert first == again != second and len(fake.calls) == 6
+
+
 def test_a_task_does_not_fire_beside_an_earlier_run_that_was_resumed(task, user, fake):
     first = task.finish(task.start(votes(xai=rejection())))
     fake.script = votes(Reply(hold=threading.Event()))

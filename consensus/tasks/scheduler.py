@@ -1,5 +1,6 @@
 """Keeps tasks, and fires them. Every process on a store may tick: each slot is claimed once."""
 
+import hashlib
 import logging
 import threading
 import time
@@ -33,6 +34,7 @@ class Point(Data):
 
 class TaskView(Task):
     has_webhook: bool
+    run_usd: float | None  # the estimate for one run
     spent_usd: float
     points: list[Point]
 
@@ -90,6 +92,7 @@ class Scheduler:
         return TaskView(
             **dict(task) | shown,
             has_webhook=bool(task.plan.webhook),
+            run_usd=self._estimate(task.plan),
             spent_usd=self._spent(task),
             points=self._points(task),
         )
@@ -111,25 +114,34 @@ class Scheduler:
                 if task.pending:
                     self._look_at(task)
                 if task.next_at and task.next_at <= self._clock():
-                    self._fire(task.plan.name, on_schedule=True)
+                    self._fire(task.plan.name, new_id(), on_schedule=True)
             except Refusal as refusal:  # the run or the task has kept its cause, if it could
                 _logger.warning("Task %r: %s", task.plan.name, refusal.message)
 
-    def run_now(self, name: str) -> str:
+    def run_now(self, name: str, key: str | None = None) -> str:
+        """A press that is sent again under the same key gives the run that it started."""
         if (task := self.shelf.get(name)).pending:
             self._look_at(task)
-        if (run_id := self._fire(name, on_schedule=False)) is None:
+        press = f"{task.series} {key or new_id()}"
+        run_id = hashlib.sha256(press.encode()).hexdigest()[:12]
+        if self._engine.database.rows(sa.select(runs.c.id).where(runs.c.id == run_id)):
+            return run_id
+        self._fire(name, run_id, on_schedule=False)
+        task = self.shelf.get(name)
+        if run_id not in (task.pending, task.last_run):
             raise Refusal("This task's last run is still going. Wait for it, or stop it.", 409)
         return run_id
 
-    def _fire(self, name: str, *, on_schedule: bool) -> str | None:
-        now, run_id = self._clock(), new_id()
+    def _fire(self, name: str, run_id: str, *, on_schedule: bool) -> None:
+        now = self._clock()
 
         def claimed(task: Task) -> Task | None:
             if on_schedule:
                 if not (slots := task.take_slots(now)):
                     return None
                 task.missed += slots if busy or task.pending else slots - 1
+            elif task.pending:
+                return None
             if not (busy or task.pending):
                 task.pending, task.fired_at, task.problem = run_id, now, None
             return task
@@ -137,11 +149,13 @@ class Scheduler:
         busy = self._is_busy(self.shelf.get(name))
         task = self.shelf.change(name, claimed)
         if task is None or task.pending != run_id:
-            return None
+            return
         try:
-            return self._engine.start(self._ask(task), run_id=run_id, series=task.series)
+            self._engine.start(self._ask(task), run_id=run_id, series=task.series)
         except Refusal as refusal:
-            self._note(name, pending=None, problem=refusal.message)
+            # A lost pack is shown for just as long as it is lost.
+            problem = None if self._lost(task.plan) else refusal.message
+            self._note(name, pending=None, problem=problem)
             raise
 
     def _is_busy(self, task: Task) -> bool:
@@ -155,14 +169,20 @@ class Scheduler:
             raise Refusal(lost, 409)
         ask, limit, spent = task.plan.ask, task.plan.monthly_usd, self._spent(task)
         left = max(0, limit - spent)
-        estimate = self._engine.draft(ask).brief.estimate
-        if estimate and (needed := estimate.cost_usd or 0) > left:
+        if (needed := self._estimate(task.plan) or 0) > left:
             raise Refusal(
                 f"A run is estimated at {dollars(needed)}, and {dollars(spent)} of this task's "
                 f"{dollars(limit)} for 30 days is spent. Raise that, or wait."
             )
         ask.budget_usd = min(task.plan.budget_usd, left)
         return ask
+
+    def _estimate(self, plan: Plan) -> float | None:
+        try:
+            estimate = self._engine.draft(plan.ask).brief.estimate
+        except Refusal:  # starting it says why
+            return None
+        return estimate.cost_usd if estimate else None
 
     def _look_at(self, task: Task) -> None:
         run_id = task.pending or ""

@@ -3,7 +3,7 @@
 from consensus.schema import Data
 from consensus.tasks.scheduler import Scheduler, TaskView
 from consensus.tasks.task import Plan
-from consensus.web.exchange import Api, Named, engine
+from consensus.web.exchange import Api, Named, engine, request_key
 
 api = Api("tasks", __name__, url_prefix="/api")
 
@@ -28,7 +28,7 @@ def save(body: Plan) -> Named:
 @api.call("POST /tasks/<name>/run", 202)
 def run_now(name: str) -> Named:
     """Fire a task now. Gives the run's id."""
-    return Named(id=Scheduler(engine()).run_now(name))
+    return Named(id=Scheduler(engine()).run_now(name, request_key()))
 
 
 @api.call("DELETE /tasks/<name>")

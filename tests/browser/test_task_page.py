@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.support import choose, fill, press
@@ -9,6 +11,7 @@ DAILY = {"name": "Oceans", "question": QUESTION, "schedule": {"every": "daily"}}
 def test_a_tasks_buttons_leave_an_open_form_and_its_typing(page, user):
     user.post("tasks", **DAILY)
     page.goto("/tasks")
+    expect(page.locator(".task")).to_contain_text(re.compile(r"about \$0\.\d+ a run"))
     press(page, "Edit Oceans")
     fill(page, Question="Half a thought")
     press(page, "Run now")

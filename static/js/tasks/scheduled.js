@@ -1,6 +1,6 @@
 /** Scheduled questions, and what last changed in each. */
 import { html, nothing, svg } from "lit-html";
-import { api } from "../lib/api.js";
+import { api, pay } from "../lib/api.js";
 import { deletion } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
 import { Section } from "../lib/sheet.js";
@@ -45,12 +45,12 @@ function asSent({ schedule: { sentence: _, ...schedule }, ...plan }) {
   return { ...plan, schedule };
 }
 
-/** @param {string} name @param {Parameters<typeof api>} request */
-function press(name, ...request) {
+/** @param {string} name @param {() => Promise<unknown>} request */
+function press(name, request) {
   Object.assign(pressed, { name, waiting: true });
   return attempt(pressed, async () => {
     try {
-      await api(...request);
+      await request();
       await loadTasks();
     } finally {
       pressed.waiting = false;
@@ -64,6 +64,7 @@ function taskView({
   next_at,
   pending,
   missed,
+  run_usd,
   spent_usd,
   last_run,
   problem,
@@ -74,30 +75,39 @@ function taskView({
     plan.paused ? "Paused" : plan.schedule.sentence,
     next_at && `next ${when(next_at)}`,
     missed && `${counted(missed, "slot")} missed`,
+    run_usd && `about ${dollars(run_usd)} a run`,
     `${dollars(spent_usd)} of ${dollars(plan.monthly_usd)} in 30 days`,
   ];
   const newest = pending ?? last_run;
   const path = `tasks/${encodeURIComponent(plan.name)}`;
   const own = pressed.name === plan.name ? pressed : null;
-  const pause = () => press(plan.name, "POST", "tasks", asSent({ ...plan, paused: !plan.paused }));
+  const pause = () =>
+    press(plan.name, () => api("POST", "tasks", asSent({ ...plan, paused: !plan.paused })));
   return html`<article class="stack task">
     <div class="stack tight">
       <div class="row apart"><strong>${plan.name}</strong>
         <div>
-          <button type="button" ?disabled=${Boolean(pending || own?.waiting)} @click=${() => press(plan.name, "POST", `${path}/run`)}>${pending ? "Running…" : "Run now"}</button>
+          <button type="button" ?disabled=${Boolean(pending || own?.waiting)} @click=${() => press(plan.name, () => pay(`${path}/run`, {}))}>${pending ? "Running…" : "Run now"}</button>
           ${plan.schedule.every === "manual" ? nothing : html`<button type="button" class="quiet" @click=${pause}>${plan.paused ? "Go on" : "Pause"}</button>`}
           <button type="button" class="quiet" aria-label="Edit ${plan.name}" @click=${() => section.edit(plan)}>Edit</button>
-          ${deletion(plan.name, () => press(plan.name, "DELETE", path))}
+          ${deletion(plan.name, () => press(plan.name, () => api("DELETE", path)))}
         </div>
       </div>
       <p class="last-line" dir="auto">${plan.question.slice(0, 300)}</p>
       <p class="muted small">${facts.filter(Boolean).join(" · ")}${newest ? html` · <a href="/runs/${newest}">Latest run</a>` : nothing}</p>
     </div>
-    ${problemNotice(own?.problem)}
-    ${own?.problem?.message === problem ? nothing : notice(problem, "bad")}
+    ${problemsView(own?.problem, problem)}
     ${chart(points)}
     ${change ? changeView(change) : plan.watch && points.length > 1 ? html`<p class="muted small">No real change so far.</p>` : nothing}
   </article>`;
+}
+
+/** A press that failed for a reason that the task already gives says it once.
+ * @param {Error | null | undefined} failure @param {string | null} standing */
+function problemsView(failure, standing) {
+  return failure && standing?.includes(failure.message)
+    ? problemNotice({ message: standing })
+    : [problemNotice(failure), notice(standing, "bad")];
 }
 
 /** A bar for each run: agreeing seats from the top, disagreeing ones from the bottom. @param {Point[]} points */
