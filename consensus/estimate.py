@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consensus.council import Seated, Sitting
-from consensus.reachable import obstacle
+from consensus.reachable import obstacle, would_search
 from consensus.runs.events import Estimate
 from consensus.settings import Settings
 from consensus.text import counted, dollars
 from llm_providers.contract import Usage
 from llm_providers.prices import context_tokens, cost_of, search_usage
-from llm_providers.wire import can_search
 
 # Assumptions, not measurements of any one model. docs/cost.md lists them.
 SEARCH_S = 12
@@ -35,7 +34,7 @@ def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> 
     endpoint = settings.endpoints.get(seat.route)
     if endpoint is None:
         return None
-    searches = search and stage.may_search and can_search(endpoint.route, seat.model_id)
+    searches = search and stage.may_search and would_search(seat, endpoint.route, seat.model_id)
     more = search_usage(endpoint.route) if searches else Usage()
     input_tokens = stage.input_tokens + (more.input_tokens or 0)
     usage = Usage(input_tokens, stage.output_tokens, searches=more.searches)

@@ -54,13 +54,13 @@ def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = Fal
             "id": model if seen[model] == 1 else f"{model}#{seen[model]}",
             "model": model,
             "provider": named.provider or maker(endpoint.route, model_id).lstrip("~"),
-            "searches": research and _may_search(named, endpoint.route, model_id),
+            "searches": research and would_search(named, endpoint.route, model_id),
         }
         found.append(Seated(**named.model_dump(include=set(Seat.model_fields)) | fields))
     return found
 
 
-def _may_search(seat: Seat, route: Route, model_id: str) -> bool:
+def would_search(seat: Seat, route: Route, model_id: str) -> bool:
     """Where a search reads whole pages, only a seat that the user named makes one."""
     unasked = seat.built_in and route.search_tokens > _MOST_UNASKED_TOKENS
     return wire.can_search(route, model_id) and not unasked

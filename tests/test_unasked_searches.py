@@ -12,7 +12,7 @@ def searching(fake):
 
 
 @pytest.mark.parametrize("named", [False, True])
-@pytest.mark.parametrize("way", ["at once", "again", "follow-up", "previewed"])
+@pytest.mark.parametrize("way", ["at once", "again", "again in parallel", "follow-up", "previewed"])
 def test_only_a_named_groq_seat_searches(user, only, fake, way, named):
     only("groq")
     fake.script = deliberating()
@@ -38,3 +38,12 @@ def test_the_other_built_in_seats_still_search(user, only, fake, mode):
     fake.script = deliberating()
     user.ask(research=True, mode=mode)
     assert searching(fake) == {"xai"}
+
+
+def test_a_search_that_will_not_be_made_is_not_priced(user, only):
+    only("groq")
+    plain, researched = (
+        user.post("estimate", research=research)["record"]["estimate"]["cost_usd"]
+        for research in (False, True)
+    )
+    assert researched == pytest.approx(plain, rel=0.5)

@@ -7,7 +7,7 @@ import { sign } from "../lib/signs.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "../settings/local.js";
 import { check, page as checks } from "../settings/state.js";
-import { composer, draft, edit, refresh } from "./draft.js";
+import { composer, draft, edit, refresh, replaceQuestion } from "./draft.js";
 import { MODES } from "./modes.js";
 
 /** @import { View } from "../types.js" */
@@ -140,7 +140,7 @@ function introduction(settings) {
 function guide({ name }) {
   const { heading, method, examples } = MODES[draft.mode];
   const use = (/** @type {string} */ question) => {
-    edit({ question });
+    replaceQuestion({ question });
     document.getElementById("question")?.focus();
   };
   return html`<section class="card stack">
