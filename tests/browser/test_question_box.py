@@ -14,6 +14,7 @@ from tests.browser.support import (
     set_mode,
     shown_run,
 )
+from tests.files import PICTURE, pdf, words
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, QUESTION
 
@@ -36,6 +37,27 @@ def chat_with(page, name):
     page.locator(".member").click()
     press(page, f"Chat with {name}")
     expect(page.locator("[data-seat]")).to_have_count(1)
+
+
+def test_a_budget_is_for_one_question_unless_it_is_made_the_default(page, user):
+    page.add_init_script("localStorage.choices ??= JSON.stringify({budget_usd: 9})")
+    open_with_seats(page)
+    other = page.context.new_page()
+    other.goto("/")
+    press(other, "Options")
+    other.get_by_label("Budget").fill("0.5")
+    other.keyboard.press("Enter")
+    with other.expect_response("**/api/settings"):
+        press(other, "Make it the default")
+    ask(page, "First?")
+    assert shown_run(page, user, "First?")["council"]["budget_usd"] == 0.5
+
+    press(page, "Options")
+    page.get_by_label("Budget").fill("0.75")
+    ask(page, "Second?")
+    assert shown_run(page, user, "Second?")["council"]["budget_usd"] == 0.75
+    ask(page, "Third?")
+    assert shown_run(page, user, "Third?")["council"]["budget_usd"] == 0.5
 
 
 def test_an_invalid_setting_never_starts_a_run(page, user):
@@ -158,3 +180,50 @@ def test_a_document_that_is_still_being_typed_goes_with_the_question(page, user)
     fill(page, **{"Paste a document": "Rent is 900."})
     page.keyboard.press("Control+Enter")
     assert [each["text"] for each in shown_run(page, user)["documents"]] == ["Rent is 900."]
+
+
+def test_a_follow_ups_chips_are_the_documents_that_it_sends(page, user, fake):
+    first = user.ask(documents=PAPERS)
+    page.goto(f"/runs/{first['id']}")
+    press(page, "Follow up")
+    expect(chips(page)).to_contain_text(["Following up", "lease.txt", "pay.txt"])
+    press(page, "Remove: pay.txt")
+    ask(page, "Is the rent fair?")
+    assert shown_run(page, user, "Is the rent fair?")["documents"] == PAPERS[:1]
+
+    user.client.delete(f"/api/runs/{first['id']}")
+    fake.calls.clear()
+    press(page, "Edit and ask again")
+    press(page, "Remove: lease.txt")
+    ask(page, "Is any rent fair?")
+    record = shown_run(page, user, "Is any rent fair?")
+    assert [earlier["question"] for earlier in record["thread"]] == [QUESTION]
+    assert [("900" in seen.prompt, "Pay is" in seen.prompt) for seen in fake.calls] == [
+        (False, False)
+    ] * 3
+
+
+def test_a_provider_with_a_key_is_never_told_to_add_one(page, user, only):
+    only("anthropic", "openai", "xai", "mistral")
+    open_with_seats(page)
+    expect(page.get_by_role("button", name="Mistral")).to_have_attribute(
+        "title", "Not in this line-up"
+    )
+    expect(page.get_by_role("button", name="Cohere")).to_have_attribute("title", "Add a key")
+    user.set(seats=None, offline=True)
+    page.reload()
+    expect(page.locator("[data-seat] title").first).to_contain_text("Offline only is on")
+
+
+def test_what_a_file_lacks_is_said_before_and_after_asking(page, user):
+    open_with_seats(page)
+    report = {
+        "name": "report.pdf",
+        "mimeType": "application/pdf",
+        "buffer": pdf(PICTURE, words("Text")),
+    }
+    page.get_by_label("Attach a file").set_input_files(report)
+    expect(page.locator(".composer")).to_contain_text("report.pdf: Page 1")
+    expect(page.locator(".estimate")).to_contain_text("Estimate")
+    ask(page)
+    expect(page.locator(".board")).to_contain_text("report.pdf: Page 1")

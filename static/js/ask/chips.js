@@ -25,8 +25,15 @@ export function chips() {
   ].filter(Boolean);
   const unseated = composer.unseated.map(shortName).join(", ");
   return html`${all.length ? html`<div class="row chips">${all}</div>` : nothing}
-    ${allDocuments().flatMap(({ name, notes = [] }) => notes.map((note) => html`<p class="muted small">${name}: ${note}</p>`))}
+    ${documentNotes(allDocuments())}
     ${unseated ? html`<p class="muted small">No longer seated in Settings, and so not asked: ${unseated}.</p>` : nothing}`;
+}
+
+/** What could not be read in each file. @param {Document[]} documents */
+export function documentNotes(documents) {
+  return documents.flatMap(({ name, notes = [] }) =>
+    notes.map((note) => html`<p class="muted small">${name}: ${note}</p>`),
+  );
 }
 
 export function useUsualLineUp() {

@@ -13,6 +13,8 @@ import { attach } from "./sending.js";
 
 /** @import { Toggle } from "../types.js" */
 
+const READABLE =
+  ".txt,.md,.markdown,.pdf,.docx,.odt,.rtf,.html,.htm,.xhtml,.epub,.pptx,.xlsx,text/*";
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘↵" : "Ctrl ↵";
 
 /** @param {{ask: () => void, showSeats: () => void}} actions */
@@ -44,7 +46,7 @@ export function composerView({ ask, showSeats }) {
     ${setAsideNotices()}
     <div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>
     <div class="row controls">
-      ${fileButton("Attach a file", ".txt,.md,.markdown,.pdf,.docx,text/*", attach, { multiple: true, quiet: true })}
+      ${fileButton("Attach a file", READABLE, attach, { multiple: true, quiet: true })}
       ${checkbox(html`Research${price}`, Boolean(option("research")), (research) => setOptions({ research }), { title: "Seats that can search the web do so" })}
       ${voting ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
       ${draft.mode === "desk" ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}

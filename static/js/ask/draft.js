@@ -4,7 +4,14 @@ import { redraw } from "../lib/view.js";
 
 /** @import { Document, Preview, RunRecord, Seat, View } from "../types.js" */
 /** @typedef {Partial<RunRecord["council"]> & {fit_budget?: boolean}} Options */
-/** @typedef {{id: string, question: string, documents: Document[], chat: boolean}} Followed */
+/**
+ * @typedef {object} Followed
+ * @property {string} id
+ * @property {string} question
+ * @property {Document[]} documents
+ * @property {boolean} chat
+ * @property {boolean} [replaced] the question takes that run's place, and follows what it followed
+ */
 /** @typedef {{question: string, documents: Document[], follows: Followed | null}} Written */
 
 const PREVIEW_EVERY_CHARACTERS = 400;
@@ -166,7 +173,8 @@ export function body() {
     without: [...draft.off, ...draft.leftOut],
     question: draft.question,
     documents: allDocuments(),
-    ...(draft.follows && { follows: draft.follows.id }),
+    carry_documents: false,
+    [draft.follows?.replaced ? "in_place_of" : "follows"]: draft.follows?.id,
   };
 }
 

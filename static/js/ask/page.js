@@ -6,6 +6,7 @@ import { deliberationView } from "../run/deliberation.js";
 import { exportsView } from "../run/exports.js";
 import { runHeading } from "../run/heading.js";
 import { loadMarks } from "../run/marks.js";
+import { loadPrices } from "../run/paid.js";
 import { runPanels } from "../run/panels.js";
 import { close, open, run, select, shownRecord, shownRound } from "../run/state.js";
 import { tail } from "../run/tail.js";
@@ -96,6 +97,7 @@ window.addEventListener("popstate", route);
 window.addEventListener("focus", () => {
   refresh();
   loadCatalogue();
+  loadPrices();
   if (run.hindsight) loadMarks();
 });
 

@@ -1,12 +1,12 @@
 /** Earlier runs: search, open, delete and import. */
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
-import { deletion, fileButton, inputOf } from "../lib/controls.js";
+import { deletion, fileButton, inputOf, isDoomed } from "../lib/controls.js";
 import { dollars, when } from "../lib/format.js";
 import { sign, toneOf } from "../lib/signs.js";
 import { attempt, mount, problemNotice } from "../lib/view.js";
 
-/** @import { Listed } from "../types.js" */
+/** @import { Holder, Listed } from "../types.js" */
 
 const PAGE = 50;
 const query = new URLSearchParams(location.search);
@@ -16,6 +16,10 @@ const state = {
   /** @type {Listed[] | null} */
   runs: null,
   more: false,
+  /** For each run whose Delete was pressed, the runs that hold a copy. @type {Map<string, Holder[]>} */
+  copies: new Map(),
+  /** Those that still hold a copy of the run last deleted. @type {Holder[]} */
+  heldBy: [],
   /** @type {Error | null} */
   problem: null,
 };
@@ -44,9 +48,27 @@ function search(event) {
 /** @param {string} id */
 function remove(id) {
   attempt(state, async () => {
-    await api("DELETE", `runs/${id}`);
+    state.heldBy = (await api("DELETE", `runs/${id}`)).still_held_by;
+    state.copies.clear();
     state.runs = state.runs?.filter((run) => run.id !== id) ?? null;
   });
+}
+
+/** @param {string} id */
+function copiesOf(id) {
+  if (!state.copies.has(id)) {
+    state.copies.set(id, []);
+    attempt(state, async () => state.copies.set(id, (await api("GET", `runs/${id}/copies`)).runs));
+  }
+  return state.copies.get(id) ?? [];
+}
+
+/** @param {string} words @param {Holder[]} holders */
+function heldNotice(words, holders) {
+  if (!holders.length) return nothing;
+  return html`<div class="notice held" role="status">${words}
+    <ul class="plain">${holders.map(({ id, question }) => html`<li><a href="/runs/${id}" dir="auto">${question}</a></li>`)}</ul>
+  </div>`;
 }
 
 /** @param {File[]} files */
@@ -59,7 +81,7 @@ function importRun([file]) {
 /** @param {Listed} run */
 function row(run) {
   const tone = toneOf(
-    run.verdict,
+    run.status === "finished" ? run.verdict : null,
     run.split,
     { finished: "done", interrupted: "cancelled" }[run.status] ?? run.status,
   );
@@ -74,6 +96,7 @@ function row(run) {
     <div class="grow">
       <a class="title" dir="auto" href="/runs/${run.id}">${run.title}</a>
       <p class="muted small"><span class="toned">${run.outcome}</span> · ${facts.filter(Boolean).join(" · ")}</p>
+      ${isDoomed(run.id) ? heldNotice("Its question, and any documents that were passed on, will stay in:", copiesOf(run.id)) : nothing}
     </div>
     ${deletion(run.title, () => remove(run.id), run.id)}
   </li>`;
@@ -91,6 +114,7 @@ function view() {
       ${fileButton("Import a JSON export", ".json,application/json", importRun)}
     </div>
     ${problemNotice(state.problem)}
+    ${heldNotice("It is deleted. To remove its question and documents everywhere, delete these too:", state.heldBy)}
     ${runs?.length ? html`<ul class="card plain list">${runs.map(row)}</ul>` : runs ? html`<p class="card empty muted">${empty}</p>` : nothing}
     ${state.more ? html`<button type="button" @click=${() => load(runs ?? [])}>Show more</button>` : nothing}
   </div>`;

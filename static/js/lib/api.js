@@ -17,9 +17,8 @@ export class ApiError extends Error {
  * @param {string} path
  * @param {object} [body] JSON, or a form or file to send as it is
  * @param {Record<string, string>} [headers]
- * @returns {Promise<any>}
  */
-export async function api(method, path, body, headers = {}) {
+export async function request(method, path, body, headers = {}) {
   const raw = body instanceof FormData || body instanceof Blob;
   const response = await fetch(`/api/${path}`, {
     method,
@@ -31,28 +30,33 @@ export async function api(method, path, body, headers = {}) {
       UNREACHABLE,
     );
   });
-  const data = await response.json().catch(() => null);
-  if (response.ok) return data;
+  if (response.ok) return response;
   if (response.status === 401)
     throw new ApiError("Your session has ended. Sign in, and then try again here.", SIGNED_OUT);
+  const data = await response.json().catch(() => null);
   throw new ApiError(
     data?.error?.message ?? `The server answered ${response.status}.`,
     data?.error?.code,
   );
 }
 
+/** A request whose answer is JSON. @param {Parameters<typeof request>} parts @returns {Promise<any>} */
+export async function api(...parts) {
+  return (await request(...parts)).json();
+}
+
 /** The paid request that has not been seen to succeed, if there is one. */
-let unconfirmed = { request: "", key: "" };
+let unconfirmed = { sent: "", key: "" };
 
 /** Posts a request that costs money. Sent again after its answer was lost, it has the same key,
  * and so is not paid for twice. @param {string} path @param {object} body */
 export async function pay(path, body) {
-  const request = JSON.stringify([path, body]);
+  const sent = JSON.stringify([path, body]);
   // randomUUID is missing from pages served over plain HTTP.
-  if (request !== unconfirmed.request)
-    unconfirmed = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  if (sent !== unconfirmed.sent)
+    unconfirmed = { sent, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   const answer = await api("POST", path, body, { "Idempotency-Key": unconfirmed.key });
-  unconfirmed = { request: "", key: "" };
+  unconfirmed = { sent: "", key: "" };
   return answer;
 }
 

@@ -3,7 +3,8 @@ import { html, nothing } from "lit-html";
 import { capitalised } from "../lib/format.js";
 import { sign } from "../lib/signs.js";
 import { cite } from "./answers.js";
-import { act, nameOf } from "./state.js";
+import { paidButton } from "./paid.js";
+import { act, nameOf, run } from "./state.js";
 
 /** @import { Claim, Finding, RunRecord } from "../types.js" */
 
@@ -53,10 +54,13 @@ export function checksCard(record) {
 }
 
 /** @param {RunRecord} record */
-function lookUpOffer({ offers }) {
+function lookUpOffer({ offers, council }) {
   if (!offers.includes("ground")) return nothing;
-  return html`<button type="button" title="Sends the claims to Frankfurter, Wikipedia and DuckDuckGo, and pays for one call to weigh them"
-    @click=${() => act("ground", { online_checks: true })}>Look them up online</button>`;
+  const label = council.online_checks ? "Retry the look-ups" : "Look them up online";
+  return paidButton(label, run.prices?.ground, () => act("ground", { online_checks: true }), {
+    title:
+      "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo, and pays for one call to weigh them.",
+  });
 }
 
 /** @param {Claim} claim */

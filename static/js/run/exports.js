@@ -1,5 +1,6 @@
 /** Under the tree: replaying a run, asking it again, and taking it away as a file. */
 import { html } from "lit-html";
+import { request } from "../lib/api.js";
 import { download } from "../lib/controls.js";
 import { attempt } from "../lib/view.js";
 import { asPng, asSvg } from "../tree/image.js";
@@ -14,6 +15,7 @@ export function exportsView(record, tree) {
   const name = `consensus-${record.id}`;
   const svg = () => asSvg(tree, record.question, caption(record));
   const png = () => attempt(run, async () => download(await asPng(svg()), `${name}.png`));
+  const report = () => attempt(run, async () => download(await asMarkdown(record), `${name}.md`));
   return html`<footer class="row apart">
     <div>
       <button type="button" class="quiet" @click=${() => open(record.id, { replay: true })}>Replay</button>
@@ -21,8 +23,8 @@ export function exportsView(record, tree) {
     </div>
     <div role="group" aria-label="Export">
       <span class="eyebrow">Export</span>
-      <a class="button quiet" href="/api/runs/${record.id}" download="${name}.json">JSON</a>
-      <a class="button quiet" href="/api/runs/${record.id}/markdown" download="${name}.md">Markdown</a>
+      <a class="button quiet" href="/api/runs/${record.id}" download="${name}.json" title="The stored run, with its own weights">JSON</a>
+      <button type="button" class="quiet" @click=${report}>Markdown</button>
       <button type="button" class="quiet" @click=${() => download(svg(), `${name}.svg`)}>SVG</button>
       <button type="button" class="quiet" @click=${png}>PNG</button>
     </div>
@@ -39,4 +41,11 @@ function caption(record) {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** @param {RunRecord} record */
+async function asMarkdown({ id }) {
+  const path = `runs/${id}/markdown`;
+  const { weights } = run;
+  return (await (weights ? request("POST", path, { weights }) : request("GET", path))).blob();
 }

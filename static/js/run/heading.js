@@ -1,5 +1,6 @@
 /** Above the tree: the question, its thread, and the control that steps through the rounds. */
 import { html, nothing } from "lit-html";
+import { documentNotes } from "../ask/chips.js";
 import { shortened } from "../lib/format.js";
 import { sign, toneOf } from "../lib/signs.js";
 import { redraw } from "../lib/view.js";
@@ -27,6 +28,7 @@ export function runHeading(record) {
       ${record.status === "running" ? stop : nothing}
     </div>
     ${documents ? html`<p class="muted small">With ${documents}</p>` : nothing}
+    ${documentNotes(record.documents)}
     ${thread(run.followUps, "Followed by")}
     ${record.rounds.length > 1 ? stepper(record) : nothing}
   </header>`;

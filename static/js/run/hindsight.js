@@ -14,9 +14,7 @@ export function hindsightCard({ mode, kill_criteria: criteria }) {
   const outcomes = { null: "Not known", true: "True", false: "False" };
   const passed = marks.came_to_pass;
   const tick = (/** @type {string} */ criterion) => (/** @type {boolean} */ on) =>
-    mark({
-      came_to_pass: on ? [...passed, criterion] : passed.filter((each) => each !== criterion),
-    });
+    mark({ ticks: { [criterion]: on } }, criterion);
   const tag = onChange(({ value }) => mark({ tag: value.trim() || null }));
   return html`<section class="card stack">
     ${mode === "vote" ? html`<div class="row apart"><h3>It turned out</h3>${segments("How it turned out", outcomes, String(marks.truth), (truth) => mark({ truth: JSON.parse(truth) }))}</div>` : nothing}

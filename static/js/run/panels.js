@@ -2,14 +2,16 @@
 import { html, nothing } from "lit-html";
 import { sign } from "../lib/signs.js";
 import { seatTone } from "../tree/picture.js";
-import { nextSteps, runProblem, wordingCard } from "./actions.js";
+import { nextSteps } from "./actions.js";
 import { checksCard } from "./claims.js";
 import { hindsightCard } from "./hindsight.js";
+import { runProblem } from "./paid.js";
 import { failureItem, seatButton, seatCard, sourceList } from "./seat.js";
 import { run, shownRound, wordsOf } from "./state.js";
 import { failuresCard, synthesisView } from "./synthesis.js";
 import { verdictView } from "./verdict.js";
 import { weightSliders } from "./weights.js";
+import { wordingCard } from "./wording.js";
 
 /** @import { Round, RunRecord, Voice } from "../types.js" */
 
@@ -48,18 +50,14 @@ function voicesCard({ seats, verdict, split }, ended) {
       : nothing;
   }
   return html`<section class="card stack">
-    ${groups.map(([title, voices]) => html`<h3>${title}</h3><ul class="plain voices">${voices.map((voice, index) => voiceItem(voice, title === "Failed", ended, voices[index - 1]))}</ul>`)}
+    ${groups.map(([title, voices]) => html`<h3>${title}</h3><ul class="plain voices">${voices.map((voice, index) => voiceItem(voice, title === "Failed", voices[index - 1]))}</ul>`)}
   </section>`;
 }
 
-/** @param {Voice} voice @param {boolean} failure @param {boolean} ended @param {Voice} [above] */
-function voiceItem(voice, failure, ended, above) {
+/** @param {Voice} voice @param {boolean} failure @param {Voice} [above] */
+function voiceItem(voice, failure, above) {
   const { id, standing, error } = voice;
-  if (failure && error)
-    return failureItem(id, seatButton(id), standing, error, {
-      mendable: ended,
-      above: above?.error,
-    });
+  if (failure && error) return failureItem(id, seatButton(id), standing, error, above?.error);
   return html`<li data-tone=${seatTone(voice)}>
     <div class="row apart who">
       <span>${sign(seatTone(voice))} ${seatButton(id)} <span class="toned">${standing}</span></span>

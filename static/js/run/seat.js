@@ -6,7 +6,8 @@ import { sign } from "../lib/signs.js";
 import { notice, withCode } from "../lib/view.js";
 import { successorOffer } from "../settings/successor.js";
 import { seatTone } from "../tree/picture.js";
-import { act, nameOf, run, select, wordsOf } from "./state.js";
+import { retryButton } from "./paid.js";
+import { nameOf, run, select, wordsOf } from "./state.js";
 
 /** @import { Call, Failure, Link, Round, RunRecord } from "../types.js" */
 
@@ -28,12 +29,12 @@ export function seatButton(id) {
 }
 
 /** @param {string} id @param {unknown} who @param {string} what @param {Failure} error
- * @param {{mendable: boolean, above?: Failure | null}} place */
-export function failureItem(id, who, what, error, { mendable, above }) {
+ * @param {Failure | null} [above] the failure listed before it */
+export function failureItem(id, who, what, error, above) {
   return html`<li data-tone="failed">
     <div class="row apart unbroken who">
       <span>${sign("failed")} ${who} <span class="toned">${what}</span></span>
-      ${mendable && error.kind !== "budget" ? html`<button type="button" aria-label="Retry ${id}" @click=${() => act("resume", { seats: [id] })}>Retry</button>` : nothing}
+      ${error.kind === "budget" ? nothing : retryButton(id)}
     </div>
     ${error.message === above?.message ? html`<p class="muted small">The same.</p>` : html`<p dir="auto">${withCode(error.message)}</p>`}
     ${error.kind === "model" ? successor(id) : nothing}
@@ -84,8 +85,7 @@ export function seatCard(record, round, id) {
     record.unpriced.includes(id) && "outside the budget",
     record.council.research && !voice.searches && !record.veiled && "it doesn't search the web",
   ];
-  const unfinished =
-    record.status !== "running" && ["failed", "cancelled", "skipped"].includes(voice.status);
+  const again = `Ask this seat ${voice.status === "skipped" ? "anyway" : "again"}`;
   return html`<section class="card stack seat-card" aria-label="Seat ${voice.name}" data-tone=${seatTone(voice)}>
     <div class="row apart unbroken">
       <h2>${sign(seatTone(voice))} ${voice.name} <span class="tag">${voice.standing}</span></h2>
@@ -94,7 +94,7 @@ export function seatCard(record, round, id) {
     <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
     ${voice.status === "skipped" ? html`<p class="small">Thrift left it out: its vote could not have changed the verdict.</p>` : nothing}
     ${calls.map((call) => callView(call, calls.length > 1))}
-    ${unfinished ? html`<div><button type="button" @click=${() => act("resume", { seats: [id] })}>Ask this seat${voice.status === "skipped" ? " anyway" : " again"}</button></div>` : nothing}
+    ${run.prices?.retry[id] ? html`<div>${retryButton(id, again, again)}</div>` : nothing}
   </section>`;
 }
 

@@ -2,10 +2,11 @@
 import { api, follow, pay } from "../lib/api.js";
 import { attempt, redraw } from "../lib/view.js";
 import { loadMarks } from "./marks.js";
+import { loadPrices } from "./paid.js";
 import { recount } from "./weights.js";
 
 /** @import { ApiError } from "../lib/api.js" */
-/** @import { Frame, Hindsight, Listed, RunRecord } from "../types.js" */
+/** @import { Frame, Hindsight, Listed, Prices, RunRecord } from "../types.js" */
 
 const blank = () => ({
   id: "",
@@ -34,6 +35,8 @@ const blank = () => ({
   /** The round chosen by the user; 0 follows the latest. */
   round: 0,
   replaying: false,
+  /** Null until the record on screen has been priced. @type {Prices | null} */
+  prices: null,
   /** An action has been sent, and the record on screen is still the one from before it. */
   acting: false,
   /** @type {ApiError | null} */
@@ -72,11 +75,13 @@ export function open(id, { replay = false } = {}) {
 /** @param {Frame} frame */
 function onFrame({ record, words }) {
   const news = record && (record.verdict !== run.record?.verdict || record.status !== "running");
-  if (record) Object.assign(run, { record: { ...run.record, ...record }, acting: false });
+  if (record)
+    Object.assign(run, { record: { ...run.record, ...record }, acting: false, prices: null });
   if (news && (record.verdict || record.status !== "running")) loadMarks();
   if (record && record.status !== "running") {
     run.replaying = false;
     recount();
+    loadPrices();
   }
   for (const { key, text, thinking, append } of words) {
     const before = (append && run.words.get(key.join())) || { text: "", thinking: "" };

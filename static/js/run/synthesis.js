@@ -32,13 +32,14 @@ export function synthesisView(record, round) {
   const blind =
     record.status === "running"
       ? "The answers come together once all are in, so that speed gives nothing away."
-      : "Read the answers below, and pick the best. Then you see who wrote them.";
+      : record.offers.includes("pick") &&
+        "Read the answers below, and pick the best. Then you see who wrote them.";
   return html`${notice(caveat)}
     <div class="row apart" data-tone=${tone}>
       <h2>${sign(tone)}${alone?.status === "done" ? alone.name : record.headline}</h2>
       ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "PARTIAL" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
     </div>
-    ${record.veiled ? html`<p>${blind}</p>` : nothing}
+    ${record.veiled && blind ? html`<p>${blind}</p>` : nothing}
     ${judgement ? html`<p>${judgement.sentence}</p>` : nothing}
     ${alone ? misquotes(alone) : nothing}
     ${chosen ? answerText(chosen) : chairText(record)}
@@ -64,11 +65,8 @@ function chairText({ chairing, synthesis, caveat }) {
 }
 
 /** @param {RunRecord} record */
-export function failuresCard({ failures, status, synthesis, council, veiled }) {
+export function failuresCard({ failures, council, veiled }) {
   if (!failures.length) return nothing;
-  // A stand-in has done the chair's work, so there is nothing left to ask it.
-  const mendable = (/** @type {string} */ stage) =>
-    status !== "running" && !(stage === "chair" && synthesis);
   const who = (/** @type {string} */ id) => {
     const seat = [...council.seats, council.chair].find((each) => each?.id === id);
     return seat?.title && !veiled ? `${seat.title} (${shortName(seat.model)})` : nameOf(id);
@@ -80,7 +78,7 @@ export function failuresCard({ failures, status, synthesis, council, veiled }) {
         who(seat),
         `${FAILED_TO[stage] ?? "Failed"} (${error.kind.replace("_", " ")})`,
         error,
-        { mendable: mendable(stage), above: failures[index - 1]?.error },
+        failures[index - 1]?.error,
       ),
     )}</ul>
   </section>`;

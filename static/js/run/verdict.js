@@ -21,7 +21,8 @@ export function verdictView(record, round) {
     round.round === 1 && record.rounds.length > 1 && "The first, independent vote",
     stillOut && round.verdict && "Certain already",
   ];
-  return html`<div class="row apart" data-tone=${tone}>
+  return html`${notice(record.caveat)}
+    <div class="row apart" data-tone=${tone}>
       <h2>${sign(tone)}${round.headline}</h2>
       ${labels.filter(Boolean).map((label) => html`<span class="tag" data-tone="waiting">${label}</span>`)}
     </div>
