@@ -2,13 +2,16 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
+import requests
 
 from tests.fake import Reply, ballot
 from tests.support import GROK, HAIKU, LUNA, eventually, rejection, votes
 from tests.test_batch_columns import upload
 from tests.test_batches import results
+from tests.test_team import on_postgres, team  # noqa: F401
 
 THREE = [HAIKU, LUNA, GROK]
 SEATS = [f"--seat={seat}" for seat in THREE]
@@ -162,3 +165,40 @@ def test_the_time_left_allows_for_a_rate_limit(user, fake, environ):
     user.post(f"batches/{batch['id']}/start", 202)
     eventually(lambda: user.get(f"batches/{batch['id']}")["done"] == 10)
     eventually(lambda: "About 3 minutes left." in user.get(f"batches/{batch['id']}")["sentence"])
+
+
+def test_a_raised_output_limit_finishes_the_same_batch(command, user, fake, tmp_path):
+    fake.metered, fake.script = True, votes(xai=of_tokens(900))
+    (tmp_path / "q.txt").write_text(claims(2))
+    endings = []
+    for limit in (600, 2000, 2000):
+        user.post("packs", name="Mine", seats=THREE, max_tokens=limit)
+        endings.append(command("batch", "q.txt", "--council=Mine").exit_code)
+    assert endings == [1, 0, 0]
+    assert [(seen.seat, seen.limit) for seen in fake.calls[6:]] == [(GROK, 2000)] * 2
+
+
+def test_resuming_is_priced_by_the_seats_that_are_missing(user, fake):
+    fake.script = votes(openai=NO_CREDIT)
+    user.set(seats=THREE)
+    batch = run(user, upload(user, claims(2), "q.txt").json)
+    alone = user.post("estimate", question="Claim 0", seats=[LUNA])["estimate"]["cost_usd"]
+    assert batch["remaining_usd"] == pytest.approx(2 * alone, rel=0.02)
+
+
+@on_postgres
+def test_the_budget_holds_on_workers_when_one_is_killed(team, user, fake):  # noqa: F811
+    fake.metered, hold = True, threading.Event()
+    fake.script = lambda seen: replace(of_tokens(6000), hold=hold if row_of(seen) else None)
+    user.post("packs", name="one", seats=[LUNA])
+    (site,), (first,) = team(1, 1)
+    batch = upload(user, claims(40), "q.txt", council="one").json
+    budget = 100 * batch["row_usd"]
+    requests.post(f"{site}/batches/{batch['id']}/start", json={"budget_usd": budget})
+    eventually(lambda: len(fake.calls) > 2, 60)
+    first.kill()
+    first.wait()
+    hold.set()
+    team(0, 1)
+    batch = at_rest(user, batch)
+    assert "is spent" in batch["problem"] and batch["done"] > 1 and fake.bill <= budget

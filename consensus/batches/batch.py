@@ -10,7 +10,8 @@ from consensus.batches import identity, ledger, pace
 from consensus.batches.columns import Usage, amended, marks_of, usage_of
 from consensus.council import Ask, Council, Options, short_name
 from consensus.engine import Engine
-from consensus.estimate import scaled
+from consensus.estimate import price, scaled
+from consensus.modes import vote
 from consensus.refusal import Refusal
 from consensus.runs.record import Marks
 from consensus.runs.shelf import Shelf
@@ -20,6 +21,7 @@ from consensus.text import counted, listed
 from consensus.uploads.sheets import Sheet
 
 AT_ONCE = 8
+LIMITS = {"max_tokens", "timeout_s", "idle_timeout_s"}  # raising one lets a failed seat finish
 
 
 class Batch(Data):
@@ -32,6 +34,7 @@ class Batch(Data):
     truths: int
     usage: Usage | None = None
     row_usd: float  # the estimate for one row, of the seats whose price is known
+    seat_usd: dict[str, float] = {}  # each seat's part of that
     estimate: str
     owner: str | None = None  # the process that is working through it
     starts: int = 0  # tells a pass from the one before it in the same process
@@ -46,6 +49,9 @@ class Batch(Data):
     def models(self) -> list[str]:
         return [seat.model or "" for seat in self.council.seats or ()]
 
+    def usd_of(self, seat: str) -> float:
+        return self.seat_usd.get(seat, self.row_usd / len(self.models))
+
     def run_id(self, row: int) -> str:
         return f"{self.id}-{row + 1}"
 
@@ -59,7 +65,7 @@ class Batches:
     def prepare(self, sheet: Sheet, ask: Ask, *, keep: bool = True) -> Batch:
         """Calls nothing. The same questions for the same seats are the same batch, to resume."""
         batch = self._planned(sheet, ask)
-        if earlier := self.shelf.find(batch.id) or self._begun_with_other_seats(batch):
+        if earlier := self.shelf.find(batch.id) or self._begun_otherwise(batch):
             return self._amend(earlier, batch, sheet, keep=keep)
         if keep:
             self.sheets.put(batch.id, sheet)
@@ -113,6 +119,7 @@ class Batches:
         sitting, estimate = draft.brief.council, draft.brief.estimate
         if sitting.mode != "vote" or estimate is None:
             raise Refusal("A batch holds votes. Choose a council in vote mode.")
+        stages = vote.plan(draft.brief)
         seats = [seat.as_named() for seat in sitting.seats]
         council = Council(**sitting.model_dump(include=set(Options.model_fields)), seats=seats)
         local = all(settings.endpoints[seat.route].local for seat in sitting.seats)
@@ -120,6 +127,12 @@ class Batches:
         models = [seat.model for seat in sitting.seats] * sitting.rounds
         held_back_s = pace.least_seconds(settings, models, len(questions))
         turns = max(turns, 1 + math.ceil(held_back_s / max(1, estimate.seconds)))
+        seat_usd = {
+            seat.id: sum(
+                price(seat, stage, settings, search=sitting.research) or 0 for stage in stages
+            )
+            for seat in sitting.seats
+        }
         asked = identity.of_request(questions, ask)
         return Batch(
             id=identity.of_batch(asked, council),
@@ -131,17 +144,21 @@ class Batches:
             truths=_truths(marks_of(sheet)),
             usage=usage_of(sheet),
             row_usd=estimate.cost_usd or 0,
+            seat_usd=seat_usd,
             estimate=scaled(estimate, len(questions), turns, thrift=council.thrift),
         )
 
-    def _begun_with_other_seats(self, planned: Batch) -> Batch | None:
-        """A new key, say, has changed the court since. What was paid for is not begun again."""
+    def _begun_otherwise(self, planned: Batch) -> Batch | None:
+        """A new key or limit has changed the council since. What was paid for is not redone."""
         for earlier in self.shelf.all():
-            if earlier.asked == planned.asked:
-                rows = ledger.read(self.engine.database, earlier.series, earlier.council.rounds)
-                still_seated = set(earlier.models) <= set(planned.models)
-                if rows.begun and (rows.ended < earlier.rows or (rows.missing and still_seated)):
-                    return earlier
+            if earlier.asked != planned.asked:
+                continue
+            if identity.of_batch(earlier.asked, earlier.council) == planned.id:
+                return earlier
+            rows = ledger.read(self.engine.database, earlier.series, earlier.council.rounds)
+            still_seated = set(earlier.models) <= set(planned.models)
+            if rows.begun and (rows.ended < earlier.rows or (rows.missing and still_seated)):
+                return earlier
         return None
 
     def _amend(self, batch: Batch, planned: Batch, given: Sheet, *, keep: bool) -> Batch:
@@ -158,14 +175,17 @@ class Batches:
             usage.notes.append(f"This file changes the truth of {counted(corrected, 'row')}.")
         if len(sheet.columns) > len(given.columns):
             usage.notes.append("The columns that only an earlier upload had are kept.")
+        council = batch.council.model_copy(update=planned.council.model_dump(include=LIMITS))
         changes = {"truths": _truths(marks), "usage": usage}
-        if batch.id == planned.id:
-            changes |= planned.model_dump(include={"row_usd", "estimate"})
+        if not self.is_running(batch):
+            changes["council"] = council
+        if identity.of_batch(batch.asked, council) == planned.id:
+            changes |= planned.model_dump(include={"row_usd", "seat_usd", "estimate"})
         else:
             names = listed([short_name(model) for model in batch.models])
             usage.notes.append(
-                f"It goes on with the seats that it began with: {names}. "
-                "To ask today's seats afresh, delete it first."
+                f"It goes on with the council that it began with: {names}. "
+                "To ask today's afresh, delete it first."
             )
         if not keep:
             return batch.model_copy(update=changes)

@@ -42,7 +42,8 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     standing = status.title()
     if status == "paused" and rows.missing:
         standing = "Failed" if verdicts["NO_QUORUM"] == rows.ended else "Incomplete"
-    remaining = batch.row_usd * (batch.rows - rows.ended + missing.total() / len(batch.models))
+    remaining = batch.row_usd * (batch.rows - rows.ended)
+    remaining += sum(batch.usd_of(seat) * number for seat, number in missing.items())
     ample = math.ceil(100 * (rows.cost_usd + _MARGIN * remaining)) / 100
     right, wrong, judged = _score(rows)
     sentences = [

@@ -5,6 +5,7 @@ import math
 import time
 from dataclasses import dataclass
 
+from consensus.batches.batch import LIMITS
 from consensus.council import Ask
 from consensus.engine import Engine
 from consensus.engine.sequels import Resume
@@ -37,7 +38,8 @@ class Row:
             request = request.model_copy(update={"budget_usd": self.grant_usd})
             engine.start(request, run_id=self.run_id, series=series, marks=self.marks)
         else:
-            engine.resume(self.run_id, Resume(budget_usd=self.paid_usd + self.grant_usd))
+            limits = request.model_dump(include=LIMITS)
+            engine.resume(self.run_id, Resume(budget_usd=self.paid_usd + self.grant_usd, **limits))
         self._watch(engine)
         return record_of(engine.state(self.run_id))
 

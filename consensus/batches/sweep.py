@@ -103,7 +103,8 @@ class Sweep:
     def _estimate(self, row: Row) -> float:
         """Of what the row still lacks."""
         whole = self._engine.draft(self._request(row)).brief.estimate
-        share = len(row.missing) / len(self._batch.models) or 1
+        usual = self._batch.row_usd
+        share = sum(map(self._batch.usd_of, row.missing)) / usual if row.missing and usual else 1
         return share * ((whole and whole.cost_usd) or 0)
 
     def _need(self, row: Row) -> Need | None:
