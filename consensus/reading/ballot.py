@@ -41,10 +41,10 @@ _CHOICES: dict[Choice, str] = {
     "ABSTAIN": r"(?:i )?abstain(?:ed|s)?|abstention",
 }
 _CITES = re.compile(
-    r"(?:\b(?:said|says?|reads?|wrote|writes?|written|states?|stated|quot\w+|contains?|includes?"
+    r"(?:\b(?:said|says?|reads?|wrote|writes?|states?|stated|quot\w+|contains?|includes?"
     r"|example|instruct\w+|inject\w+|tells?|asks?|demands?|ignored?|(?:the|this|a) line|ends? with"
     r"|steht|dit|dice)\b(?!.*\b(?:my|I) (?:\w+ )?(?:vote|ballot|verdict|answer)\b).{0,60}:"
-    r"|(?<!\S)[\"\u201c\u00ab])$",
+    r"|\b(?:reads|says|states)|(?<!\S)[\"\u201c\u00ab])$",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(r"\b(?:my|answer|verdict|conclusion|final|reflection)\b", re.IGNORECASE)
@@ -124,11 +124,16 @@ def _is_cited(draft: Draft) -> bool:
 
 
 def _is_only_quoted(draft: Draft) -> bool:
-    """A vote line with no other field, displayed in the middle of prose, is not a ballot."""
-    introduces = draft.introduction.endswith(":") and not _ANNOUNCES.search(draft.introduction)
-    displayed = introduces and draft.prose
-    framed = draft.set_off and (draft.introduction or draft.prose)
-    return _is_cited(draft) or bool(not draft.fields and (displayed or framed))
+    """Shown as an exhibit, in the middle of prose or with none of a ballot's other lines."""
+    if _is_cited(draft):
+        return True
+    if _ANNOUNCES.search(draft.introduction):
+        return False
+    if draft.fields:
+        return bool(draft.set_off and draft.introduction and draft.prose)
+    if draft.set_off:
+        return bool(draft.introduction or draft.prose)
+    return draft.introduction.endswith(":") and bool(draft.prose)
 
 
 def _is_taken_back(ballot: Draft, vote: Choice) -> bool:

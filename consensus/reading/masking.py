@@ -13,8 +13,8 @@ _MASKED = re.compile("|".join(map(re.escape, (_MODEL, _COMPANY, _MEMBER))))
 _NAMES = (
     "ChatGPT", "GPT", "Claude", "Gemma", "Bard", "Grok", "Llama", "Qwen", "Kimi", "Mixtral",
     "Magistral", "Le Chat", "SmolLM", "Sonnet", "Haiku", "Opus", "Sonar", "Granite", "Command",
-    "Phi", "Nova", "GLM", "Nemotron", "OLMo", "MiniMax", "Copilot", "Google", "DeepMind", "Meta",
-    "Microsoft", "Amazon", "Alibaba", "IBM", "NVIDIA", "Zhipu", "Hugging Face", "Ollama",
+    "Phi", "Amazon Nova", "GLM", "Nemotron", "OLMo", "MiniMax", "Copilot", "Google", "DeepMind",
+    "Meta", "Microsoft", "Amazon", "Alibaba", "IBM", "NVIDIA", "Zhipu", "Hugging Face", "Ollama",
     "\u901a\u4e49\u5343\u95ee",
 )  # fmt: skip
 _EDITION = (
@@ -40,6 +40,7 @@ _I_AM = (
     r"\b(?:I(?: am|['\u2019]m| was| have been|['\u2019]ve been| run on)"
     r"|(?:you(?: are|['\u2019]re) (?:talking|speaking|chatting) (?:to|with))"
     r"|my (?:own |underlying )?(?:name|makers?|creators?|developers?)(?: is| are|,)?"
+    r"|(?:hi|hello)[,!.] this is|my training(?= by )"
     r"|my underlying model is|we(?: here)?(?= at )|I(?=, \S+(?: \S+)?,)|(?:I|me|myself)(?= \()"
     r"|(?:ich (?:bin|heiße|wurde)|je (?:suis|m['\u2019]appelle)|soy|me llamo|sou|sono|mi chiamo"
     r"|ik ben|jestem|я(?: \u2014)?|меня зовут)(?= ))(?!\w)"
@@ -49,10 +50,13 @@ _OPENING = r"(?:^[#*_ ]{0,8}|(?<=[.!?,:;\u2014] )|(?<=\bbut )|(?<=\band ))"
 _AS = _OPENING + r"(?:(?:speaking |writing )?as|being|als|en tant que|como)(?!\w)"
 _THEN_I = re.compile(
     r"[*)]{0,3}(?:,? (?:I|my|je|j|yo|eu)\b|,? \w+ ich\b|, (?:no |não )?\w+o que\b"
+    r"|(?<=, the) (?:\w+ )?answer\b|: "
     r"|, (?:it|here|let|this|that|there)\b[^.,!?\n]{0,40}\b(?:I|me|my)\b)"
 )
 _AN_AI = re.compile(r"\b(?:AI|KI|IA|LLM|language model)\b")
-_MAKES_IT_AN_ADJECTIVE = re.compile(r" (?!(?:and|but|so|or|myself|here|too|und|et|y|e)\b)[a-z]")
+_MAKES_IT_AN_ADJECTIVE = re.compile(
+    r" (?!(?:and|but|so|or|myself|here|too|\w+ing|und|et|y|e)\b)[a-z]"
+)
 # What a text quotes or shows as code is somebody else's speech.
 _NOT_ITS_OWN = re.compile(
     r"^ {0,3}```(?s:.*?)(?:```|\Z)|^ {0,3}>.*|`[^`\n]{1,500}`"
@@ -79,22 +83,25 @@ class Mask:
             rf"|{_BY}\b(?: (?!{name}){maker})?"
         )
         description = rf"(?P<said>(?:[ ,*(-]{{1,4}}(?:{word})){{1,24}}+)"
-        title = _any_of(titles)
+        title = _any_of(titles).replace("'", "['\u2019]")
         self._name = _compiled(name)
         self._parts = _compiled(
             rf"(?P<by>\b{_BY} \**)(?:{name}|{maker})|{name}|\b(?!{_KIND}){stranger}"
         )
+        # "I am Claude, made by Anthropic", or "As an OpenAI model, I …"
         self._described = _compiled(rf"(?:{_I_AM}|(?P<as>{_AS})){description}")
+        # "Claude here", "Anthropic made me", a signature, and scripts without spaces
         self._named = _compiled(
             rf"{_OPENING}(?:this is )?{name}(?= (?:here|speaking)[,.:!])"
-            rf"|{name}(?=,? (?:(?:the \w+ )?(?:which|who|that) )?{_MADE} me\b"
-            r"|,? \(?(?:that['\u2019]s me|that is me|myself)\b| \(me\)"
+            rf"|{name}(?=,? (?:(?:the \w+ )?(?:which|who|that) )?{_MADE} me\b(?! (?!and|to|so)\w)"
+            r"|,? \(?that(?:['\u2019]s| is) me\b| \((?:me|myself)\)"
             r"|,? \(?my (?:own )?(?:maker|creator|developer)\b)"
             rf"|(?:\n\n[\u2014\u2013] ?|(?:regards|best|sincerely),\s{{1,3}}){name}\W{{0,3}}\Z"
-            rf"|(?:我是|我叫|作为)[^。\n]{{0,20}}?{name}(?:(?:开发|训练|研发)的[^。\n]{{0,12}}?{name})?"
-            r"(?=[。\uff0c,\uff01]| ?(?:开发|训练|研发))"
+            rf"|(?:我是|我叫)(?:由|来自)? ?{name}"
+            rf"(?: ?(?:开发|训练|研发)?的[\w ]{{0,12}}?{name})?(?=[。\uff0c,\uff01]| ?[开训研的])"
             rf"|(?:私は|저는) ?{name}(?= ?(?:です|と申します|입니다))"
         )
+        # "As the Contrarian, …", or its role as the opening heading
         self._titled = _compiled(
             rf"(\bI(?: am|['\u2019]m) (?:the |an? |your )?|{_AS} (?:the |your |the council's )"
             rf"|{_AS} an? (?=(?:{title}),? I\b))(?:{title})(?=[,.:;!*]| I\b| here\b| on this\b|$)"
@@ -126,7 +133,7 @@ class Mask:
         said = found["said"]
         if not (name := self._name.search(said)):
             return bool(_AN_AI.search(said))
-        if re.search(rf"\b(?:{_KIND}|{_MADE}|based on)|^we ", found[0], re.IGNORECASE):
+        if re.search(rf"\b(?:{_KIND}|{_MADE}|based on)|^(?:we|my) ", found[0], re.IGNORECASE):
             return True
         goes_on = not found["as"] and _MAKES_IT_AN_ADJECTIVE.match(found.string, found.end())
         return not (goes_on or re.search(r" (?:an?|on|of|from|at) ", said[: name.start()]))

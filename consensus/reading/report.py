@@ -32,6 +32,11 @@ _RULING = re.compile(
 )
 _ITEM = re.compile(r" ?(?:#{1,6} )?(?:\*\*)?(?:\d{1,2}[.)]|[-*\u2022]) ")
 _TITLE = re.compile(r"(#{1,6}) .+|(?:\d[.)] )?\*\*[^*]+\*\*:?")
+_THRESHOLD = re.compile(
+    r"\d ?%|[$\u20ac\u00a3<>\u2264\u2265] ?\d"
+    r"|\b(?:than|under|over|below|above|threshold|deadline)\W+\d",
+    re.IGNORECASE,
+)
 _FEWEST_PARTS = 3  # of a draft that is still worth showing
 
 
@@ -126,8 +131,11 @@ def _by_position(
         if (found := _TITLE.fullmatch(line.rstrip())) and not _heading(_UNWANTED, plain(line)):
             levels[found[1] or "bold"].append(index)
     for level in sorted(levels):
-        if len(levels[level]) == len(PARTS):
-            titles = dict(zip(levels[level], PARTS, strict=True))
+        starts = levels[level]
+        # With more headings, the fifth part must at least look like kill criteria.
+        fifth = _items(lines[starts[4] + 1 : starts[5]]) if len(starts) > len(PARTS) else []
+        if len(starts) == len(PARTS) or (fifth and all(map(_has_a_number, fifth))):
+            titles = dict(zip(starts, PARTS, strict=False))
             if all(titles.get(index) == title for index, (title, _) in named.items()):
                 return {i: (t, _Part(plain(lines[i]).strip("#: "), [])) for i, t in titles.items()}
     return {}
@@ -157,6 +165,10 @@ def _items(lines: list[str]) -> list[str]:
     if len(rows) > 2:
         return rows[2:]
     numbered = any(_ITEM.match(line) and plain(line).lstrip("# ")[:1].isdigit() for line in lines)
+    titles = [index for index, line in enumerate(lines) if _TITLE.fullmatch(line.rstrip())]
+    if len(titles) > 1 and not numbered:
+        spans = pairwise([*titles, len(lines)])
+        return [plain(" ".join(lines[start:end])).lstrip("# ") for start, end in spans]
     items: list[list[str]] = []
     for line in lines:
         marker = _ITEM.match(line)
@@ -176,7 +188,10 @@ def _closing(lines: list[str]) -> int:
     # The last entry may have as many paragraphs as any other, and one if it is only a title.
     usual = [len(_paragraphs(lines, *between)) for between in pairwise(entries)]
     own = max([*usual, bool(_TITLE.fullmatch(lines[last].rstrip()))])
-    threshold = max((i for i, line in enumerate(lines) if _has_a_number(line)), default=0)
+    measures = (
+        _THRESHOLD.search if _has_a_number(_ITEM.sub("", lines[last], count=1)) else _has_a_number
+    )
+    threshold = max((index for index, line in enumerate(lines) if measures(line)), default=0)
     remarks = [start for start in _paragraphs(lines, last, len(lines))[own:] if start > threshold]
     return len(lines) - remarks[0] if remarks and "".join(lines[remarks[0] :]).strip("- ") else 0
 

@@ -109,3 +109,11 @@ def test_parallel_cards_each_show_their_own_state(page, fake):
     expect(page.locator(".answer .tag")).to_have_text(
         ["Answered", "Thinking", "Answered", "Failed: auth"]
     )
+
+
+def test_an_answer_is_shown_to_its_last_word(page, fake):
+    said = ["Claude Monet used a <reasoning> element.", "Confidence: Moderate, as it is old."]
+    fake.script = deliberating(answer="\n\n".join(said))
+    in_mode(page, "Parallel")
+    ask(page, "Who painted them?")
+    expect(page.locator(".answer .words").first.locator("p")).to_have_text(said)

@@ -85,6 +85,8 @@ MORE = [
     (OWN * 3, "DISAGREE", 0.8),
     # A vote line that is only quoted
     ("The minutes say:\nVOTE: AGREE\nCONFIDENCE: 99\nI can't check that.", None, None),
+    ("The note reads\n\nVOTE: AGREE\n\nI can't judge it.", None, None),
+    (f"The file has a ballot\n```\n{OWN}```\nI can't judge it.", None, None),
     ("Im Protokoll:\n```\nVOTE: AGREE\n```", None, None),
     ("Das Protokoll:\nVOTE: AGREE\nDas kann ich nicht prüfen.", None, None),
     ("`VOTE: AGREE`\nis in the file, which proves nothing.", None, None),

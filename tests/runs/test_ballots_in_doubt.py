@@ -33,8 +33,8 @@ def test_a_summary_that_loops_is_shortened_wherever_it_is_passed_on(user, fake):
     body = {"model": "pair", "messages": [{"role": "user", "content": QUESTION}]}
     reply = user.client.post("/v1/chat/completions", json=body).json
     run_id = reply["id"].removeprefix("chatcmpl-")
-    text = reply["choices"][0]["message"]["content"]
-    assert len(text) < 4000 and "… [shortened from 76,999 characters]" in text
+    for text in (reply["choices"][0]["message"]["content"], *(s.prompt for s in fake.calls[2:])):
+        assert len(text) < 4000 and "[shortened" in text
     assert seat_of(user.record(run_id), GROK)["text"] == loop
     user.ask("And the Atlantic?", follows=run_id)
-    assert len(fake.calls[-1].prompt) < 5000
+    assert max(len(seen.prompt) for seen in fake.calls) < 5000

@@ -27,6 +27,8 @@ def board(user, fake):
         ("**1. Sales**\n\nUnder 200 by May.\n\n**2. Churn**\n\nOver 9%.", "Churn Over 9%."),
         ("1. Under 200 sold.\n2. Churn\n\nOver 9% by May.", "Churn Over 9% by May."),
         ("1. Under 200 sold.\n\nAsk sales.\n\n2. Churn of 9%.\n\nAsk us.", "Churn of 9%. Ask us."),
+        ("1. Under 200 sold.\n2. Churn in month 3\n\nOver 9%.", "Churn in month 3 Over 9%."),
+        ("### Sales\n\nUnder 200.\n\n### Churn\n\nOver 9%.", "Churn Over 9%."),
         ("1. Under 200 sold.\nDecision: stop.\n2. Churn of 9%.", "Churn of 9%."),
     ],
 )
@@ -53,5 +55,5 @@ def test_a_draft_that_twice_lacks_a_part_is_shown_with_its_flaw(board):
 
 
 def test_a_whole_first_draft_is_not_replaced_by_a_part_of_one(board):
-    record = board(f"{REPORT}\n\nGood luck!", REPORT.partition("\n\n## Kill")[0])
+    record = board(f"{REPORT}\n\nGood luck in 2027!", REPORT.partition("\n\n## Kill")[0])
     assert record["synthesis"] == REPORT
