@@ -76,8 +76,12 @@ def claims(*items):
     return json.dumps({"claims": items})
 
 
+def longest_line(text):
+    return max(text.split("\n"), key=len)
+
+
 def all_agree(seen):
-    positions = [(n, "asserts", text[:40]) for n, text in enumerate(read_by(seen), 1)]
+    positions = [(n, "asserts", longest_line(text)) for n, text in enumerate(read_by(seen), 1)]
     return claims(claim("SQLite is enough.", *positions))
 
 

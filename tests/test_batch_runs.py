@@ -182,20 +182,28 @@ def test_resuming_is_priced_by_the_seats_that_are_missing(user, fake):
     fake.script = votes(openai=NO_CREDIT)
     user.set(seats=THREE)
     batch = run(user, upload(user, claims(2), "q.txt").json)
-    alone = user.post("estimate", question="Claim 0", seats=[LUNA])["estimate"]["cost_usd"]
+    alone = user.post("estimate", question="Claim 0", seats=[LUNA])["record"]["estimate"][
+        "cost_usd"
+    ]
     assert batch["remaining_usd"] == pytest.approx(2 * alone, rel=0.02)
 
 
 @on_postgres
 def test_the_budget_holds_on_workers_when_one_is_killed(team, user, fake):  # noqa: F811
     fake.metered, hold = True, threading.Event()
-    fake.script = lambda seen: replace(of_tokens(6000), hold=hold if row_of(seen) else None)
+
+    def script(seen):
+        is_cut_off = row_of(seen) and not hold.is_set()
+        return replace(of_tokens(100), hold=hold) if is_cut_off else of_tokens(6000)
+
+    fake.script = script
     user.post("packs", name="one", seats=[LUNA])
     (site,), (first,) = team(1, 1)
     batch = upload(user, claims(40), "q.txt", council="one").json
     budget = 100 * batch["row_usd"]
     requests.post(f"{site}/batches/{batch['id']}/start", json={"budget_usd": budget})
     eventually(lambda: len(fake.calls) > 2, 60)
+    eventually(lambda: user.record(f"{batch['id']}-2")["calls"][0]["thinking"])
     first.kill()
     first.wait()
     hold.set()

@@ -12,8 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from mcp import Client, StdioServerParameters
 
 from consensus.api import Consensus, Refusal
+from consensus.mcp_server import create_server
 from consensus.web import create_app
-from tests.fake import Reply
+from tests.fake import Reply, ballot
 from tests.scripts import SYNTHESIS, deliberating
 from tests.support import HAIKU, QUESTION, ROOT, bare_environ, eventually, rejection, votes
 
@@ -185,3 +186,21 @@ def test_schemathesis_finds_no_server_error(engine, user, only, fake):
 
         check()
     assert len(operations) > 50
+
+
+def test_an_assistants_call_is_never_billed_above_the_budget_that_it_was_told(engine, fake):
+    fake.metered = True
+    fake.script = lambda seen: Reply("Well. " * 11_000 + ballot(), chunk_characters=20_000)
+
+    async def use():
+        async with Client(create_server(engine, 0.05)) as client:
+            await client.call_tool("vote", {"question": QUESTION})
+
+    anyio.run(use)
+    assert 0 < fake.bill <= 0.05
+
+
+def test_a_chat_request_sent_again_under_its_key_is_paid_for_once(chat, fake):
+    request = {"model": "court", "messages": ASKED, "extra_headers": {"Idempotency-Key": "k"}}
+    first, second = (chat.chat.completions.create(**request) for _ in range(2))
+    assert first.id == second.id and len(fake.calls) == 12

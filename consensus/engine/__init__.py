@@ -121,9 +121,9 @@ class Engine(Executor):
             log.flush()
             self._dispatch(log)
 
-    def prices(self, run_id: str) -> Prices:
+    def prices(self, run_id: str, without: list[str]) -> Prices:
         self.is_running(run_id)
-        return prices(self._fold(run_id), self.settings(), self.draft)
+        return prices(self._fold(run_id), self.settings(), self.draft, without)
 
     def follow(self, run_id: str, after: int = 0) -> Iterator[list[Entry]]:
         """Batches of entries until the run's last one, with an empty batch as a heartbeat."""

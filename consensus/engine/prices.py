@@ -27,7 +27,10 @@ class Prices(Data):
     retry: dict[str, Estimate] = {}  # by seat
 
 
-def prices(state: RunState, settings: Settings, draft: Callable[[Ask], Draft]) -> Prices:
+def prices(
+    state: RunState, settings: Settings, draft: Callable[[Ask], Draft], without: list[str]
+) -> Prices:
+    """`without` are the providers that a new run would leave out."""
     if state.status == "running":
         return Prices()
     record = record_of(state)
@@ -43,8 +46,8 @@ def prices(state: RunState, settings: Settings, draft: Callable[[Ask], Draft]) -
         "argue": {"argue": Argue()},
         "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
         "ground": {"ground": Ground(online_checks=True)},
-        "council": {"council": Again(mode="council")},
-        "research": {"research": Again(research=True)},
+        "council": {"council": Again(mode="council", without=without)},
+        "research": {"research": Again(research=True, without=without)},
     }
     actions = {n: a for offer in record.offers for n, a in offers.get(offer, {}).items()}
     missing = dict.fromkeys(turn.seat for turn in retries.unfinished(state))

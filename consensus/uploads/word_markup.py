@@ -149,8 +149,9 @@ def _in_one_line(row: Node) -> Iterator[Node | str]:
 
 def _joined(pieces: Iterable[Node | str]) -> list[Node]:
     """Makes one run of each stretch of plain text."""
-    parts = []
-    for kind, alike in groupby(map(_text_if_plain, pieces), type):
+    parts: list[Node] = []
+    for kind, group in groupby(map(_text_if_plain, pieces), type):
+        alike = list(group)
         parts += [run("".join(alike).translate(pandoc.KEPT_SPACES))] if kind is str else alike
     return parts
 

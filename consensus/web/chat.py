@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from flask import Response, jsonify, request
@@ -15,7 +16,7 @@ from consensus.runs.digest import Digest
 from consensus.runs.record import Record
 from consensus.schema import Data
 from consensus.web import streams
-from consensus.web.exchange import Api, engine
+from consensus.web.exchange import Api, engine, request_key
 
 api = Api("chat", __name__, url_prefix="/v1")
 Json = dict[str, Any]
@@ -92,10 +93,10 @@ def models() -> ChatModels:
 @api.call("POST /chat/completions", 200, "application/json", streams.MEDIA)
 def complete(body: ChatRequest) -> Response:
     """Ask a council. The reply leads with its verdict or synthesis."""
-    ask = _ask(body)
+    start = partial(engine().start_once, _ask(body), request_key())
     if body.stream:
-        return streams.stream(lambda: _chunks(engine(), engine().start(ask), body))
-    run_id = engine().start(ask)
+        return streams.stream(lambda: _chunks(engine(), start(), body))
+    run_id = start()
     for _ in engine().follow(run_id):
         # A client that times out asks again, and would pay for both runs.
         if request.environ.get("waitress.client_disconnected", bool)():

@@ -33,6 +33,10 @@ class Search(Data):
     batch: str | None = None
 
 
+class LeftOut(Data):
+    without: str = ""  # the providers that asking again would leave out, parted by commas
+
+
 class History(Data):
     runs: list[Listed]
 
@@ -110,9 +114,9 @@ def recounted_markdown(run_id: str, body: Recount) -> Response:
 
 
 @api.call("GET /runs/<run_id>/prices")
-def prices(run_id: str) -> Prices:
+def prices(run_id: str, query: LeftOut) -> Prices:
     """What each paid action that the run offers should cost. Calls nothing."""
-    return engine().prices(run_id)
+    return engine().prices(run_id, query.without.split(","))
 
 
 @api.call("GET /runs/<run_id>/copies")

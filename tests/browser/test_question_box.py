@@ -192,7 +192,7 @@ def test_a_follow_ups_chips_are_the_documents_that_it_sends(page, user, fake):
     assert shown_run(page, user, "Is the rent fair?")["documents"] == PAPERS[:1]
 
     user.client.delete(f"/api/runs/{first['id']}")
-    fake.calls.clear()
+    fake.requests.clear()
     press(page, "Edit and ask again")
     press(page, "Remove: lease.txt")
     ask(page, "Is any rent fair?")

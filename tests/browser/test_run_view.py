@@ -79,7 +79,9 @@ def test_ticks_survive_a_slow_link_and_an_old_tab_and_are_exported(page, user, f
     criteria = record["kill_criteria"]
     page.goto(f"/runs/{record['id']}")
     boxes = page.locator("aside").get_by_role("checkbox")
-    expect(page.locator("aside .check strong")).to_have_text("Churn")
+    expect(page.locator("aside .check").nth(1)).to_have_text(
+        "Churn above 10% a month after 9 months."
+    )
     user.client.patch(f"/api/runs/{record['id']}/marks", json={"came_to_pass": criteria[2:]})
     held = []
     page.route("**/marks", lambda route: held.append(route), times=2)

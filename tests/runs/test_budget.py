@@ -197,3 +197,16 @@ def test_asking_again_twice_in_a_moment_is_one_run(user, fake):
     path = f"runs/{user.ask(seats=[HAIKU])['id']}/again"
     first = user.finish(user.post(path, 202, research=True)["id"])
     assert user.post(path, 202, research=True)["id"] == first["id"] and len(fake.calls) == 2
+
+
+def test_asking_again_is_priced_without_the_providers_that_are_switched_off(user, fake):
+    fake.script = votes("ABSTAIN")
+    record = user.ask()
+    whole, fewer = (
+        user.get(f"runs/{record['id']}/prices?without={names}")["research"]
+        for names in ("", "anthropic,xai")
+    )
+    again = user.post(
+        f"runs/{record['id']}/again", 202, research=True, without=["anthropic", "xai"]
+    )
+    assert fewer == user.finish(again["id"])["estimate"] and fewer["calls"] < whole["calls"]

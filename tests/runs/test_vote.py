@@ -260,6 +260,7 @@ def test_research_is_priced_used_where_possible_and_its_sources_gathered(user, f
         plain["cost_usd"] + plain["research_usd"], rel=0.01
     )
     assert {seat["provider"] for seat in record["seats"] if not seat["searches"]} == {
+        "groq",
         "mistral",
         "cohere",
     }

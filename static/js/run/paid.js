@@ -23,12 +23,13 @@ export async function loadPrices() {
   redraw();
 }
 
-/** @param {string} label @param {Price} price @param {() => unknown} press */
-export function paidButton(label, price, press, { title = "", name = label } = {}) {
+/** `whom` tells like buttons apart for a screen reader.
+ * @param {string} label @param {Price} price @param {() => unknown} press */
+export function paidButton(label, price, press, { title = "", whom = "" } = {}) {
   const amount = priceInShort(price);
   return html`<button type="button" ?disabled=${run.acting || !run.prices} @click=${press}
-    aria-label=${`${name} ${amount}`.trim()} title=${[title, price?.sentence].filter(Boolean).join("\n") || nothing}
-    >${label}${amount ? html` <span class="muted price">${amount}</span>` : nothing}</button>`;
+    title=${[title, price?.sentence].filter(Boolean).join("\n") || nothing}
+    >${label}${whom ? html`<span class="unseen"> ${whom}</span>` : nothing}${amount ? html` <span class="muted price">${amount}</span>` : nothing}</button>`;
 }
 
 /** @param {Price} price */
@@ -41,9 +42,9 @@ function priceInShort(price) {
 }
 
 /** Offered only where the server has something to ask this seat. @param {string} id */
-export function retryButton(id, label = "Retry", name = `Retry ${id}`) {
+export function retryButton(id, label = "Retry", whom = id) {
   const price = run.prices?.retry[id];
-  return price ? paidButton(label, price, () => resume({ seats: [id] }), { name }) : nothing;
+  return price ? paidButton(label, price, () => resume({ seats: [id] }), { whom }) : nothing;
 }
 
 /** Asks again what did not finish, under the limits on screen. @param {object} [body] */

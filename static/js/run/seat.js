@@ -94,7 +94,7 @@ export function seatCard(record, round, id) {
     <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
     ${voice.status === "skipped" ? html`<p class="small">Thrift left it out: its vote could not have changed the verdict.</p>` : nothing}
     ${calls.map((call) => callView(call, calls.length > 1))}
-    ${run.prices?.retry[id] ? html`<div>${retryButton(id, again, again)}</div>` : nothing}
+    ${run.prices?.retry[id] ? html`<div>${retryButton(id, again, "")}</div>` : nothing}
   </section>`;
 }
 
