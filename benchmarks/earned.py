@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from benchmarks.rig import timed
 from benchmarks.thrift import PRICES
-from consensus.counting import line_up
-from consensus.counting.earned import Array, Cast, Fit, Votes
+from consensus.forms.claim import line_up
+from consensus.forms.claim.earned import Array, Cast, Fit, Votes
 
 SPLITS = 100
 Truths = NDArray[np.bool_]

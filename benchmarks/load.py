@@ -10,7 +10,7 @@ import requests
 
 from benchmarks.baselines.plain import Plain
 from benchmarks.rig import Rig, at_once, p95, running, timed
-from consensus import court
+from consensus.config import court
 from tests.fake import Reply, ballot
 
 AT_ONCE, STREAMS = 50, 500

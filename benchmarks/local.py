@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from statistics import median
 
-from consensus import court
-from consensus.council import Ask, Seat
+from consensus.config import court
 from consensus.engine import Engine
+from consensus.requests.schema import Ask, Seat
 
 # Model-labelled, and not used in tuning the prompt.
 TRUE = [

@@ -5,7 +5,7 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.rig import Rig, p95, running
-from consensus import court
+from consensus.config import court
 from tests.browser.support import launch
 from tests.fake import Reply, ballot
 from tests.fake.server import SENT_AT

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks.rig import timed
+from consensus.forms.claim.reader import read_ballot
 from consensus.grounding.arithmetic import calculate
 from consensus.reading.answer import read_envelope
-from consensus.reading.ballot import read_ballot
 from consensus.reading.claims import read_claims
 from consensus.reading.masking import Mask
 from consensus.reading.ranking import read_ranking

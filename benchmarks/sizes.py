@@ -8,7 +8,7 @@ from typing import Any
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.rig import PROGRAM, Json, Rig, running, timed
-from consensus import court
+from consensus.config import court
 from tests.browser.support import launch
 from tests.fake import ballot
 from tests.scripts import deliberating

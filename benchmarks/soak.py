@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import requests
 
 from benchmarks.rig import Json, Rig, process_figure, running
-from consensus import court
+from consensus.config import court
 from tests.fake import Reply, ballot
 from tests.scripts import deliberating
 from tests.support import rejection

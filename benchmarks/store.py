@@ -10,8 +10,8 @@ import requests
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.rig import PROGRAM, Rig, running, timed
+from consensus.config.settings import Settings
 from consensus.engine import Engine
-from consensus.settings import Settings
 from tests.browser.support import launch
 from tests.fake import Reply, ballot
 from tests.scripts import deliberating

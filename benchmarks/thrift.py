@@ -3,13 +3,15 @@
 import random
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
 from benchmarks.rig import real_votes, timed
-from consensus import court
+from consensus.config import court
 from consensus.counting import fragility
-from consensus.counting.thrift import Unasked, next_wave
-from consensus.counting.vote import STANCES, Bloc, Vote, count, exact, settled
+from consensus.counting.blocs import Bloc, Vote, exact
+from consensus.counting.prices import Unasked
+from consensus.forms.claim.count import STANCES, count, settled
+from consensus.forms.claim.overturn import seats_to_overturn
+from consensus.forms.claim.thrift import next_wave
 from llm_providers.contract import Endpoint, Usage
 from llm_providers.prices import cost_of
 from llm_providers.routes import ROUTES
@@ -35,7 +37,7 @@ def standing(votes: dict[str, Vote]) -> list[Bloc]:
 def on_real_votes(questions: Sequence[Sequence[str | None]]) -> None:
     spent, waves, changed = 0.0, 0, 0
     for row in questions:
-        everyone = dict(zip(court.SEATS, cast(Sequence[Vote], row), strict=True))
+        everyone = dict(zip(court.SEATS, row, strict=True))
         asked: dict[str, Vote] = {}
         while not (verdict := settled(standing(asked))):
             left = [
@@ -52,8 +54,8 @@ def on_real_votes(questions: Sequence[Sequence[str | None]]) -> None:
 
 
 def assess(blocs: list[Bloc]) -> object:
-    pivotal = fragility.pivotal_providers({str(i): bloc for i, bloc in enumerate(blocs)})
-    return fragility.seats_to_overturn(blocs), fragility.survives_equal_weights(blocs), pivotal
+    pivotal = fragility.pivotal_providers(count, {str(i): bloc for i, bloc in enumerate(blocs)})
+    return seats_to_overturn(blocs), fragility.survives_equal_weights(count, blocs), pivotal
 
 
 def main() -> None:

@@ -10,8 +10,9 @@ from typing import Any
 
 from benchmarks.baselines.plain import Plain
 from benchmarks.rig import PROFILE, p95, real_votes, running, timed
-from consensus import court
-from consensus.counting.vote import Bloc, exact, settled
+from consensus.config import court
+from consensus.counting.blocs import Bloc, exact
+from consensus.forms.claim.count import settled
 from tests.fake import Reply, ballot
 
 RUNS, AT_ONCE, SCALE = 100, 3, 0.1

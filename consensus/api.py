@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, Self
 
-from consensus.council import Ask
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.engine import Engine
-from consensus.refusal import Refusal, refusing_invalid
+from consensus.records.record import Record
+from consensus.requests.schema import Ask
 from consensus.runs.events import AnyEvent, parse
-from consensus.runs.record import Record
 
 __all__ = ["Consensus", "Record", "Refusal"]
 

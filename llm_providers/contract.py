@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from llm_providers.messages import Message
 from llm_providers.routes import Route
 from llm_providers.traits import Traits
 
@@ -57,7 +58,7 @@ class Endpoint:
 @dataclass(frozen=True)
 class Request:
     model: str
-    prompt: str
+    messages: tuple[Message, ...]
     system: str | None = None
     max_tokens: int | None = None
     temperature: float | None = None
@@ -68,9 +69,19 @@ class Request:
     traits: Traits = field(default_factory=Traits)  # its model's, once it has been fitted to them
 
     @property
-    def messages(self) -> list[Any]:
+    def text(self) -> str:
+        """All that the model will read, to judge its size by."""
+        return "".join([self.system or "", *(message.text for message in self.messages)])
+
+    @property
+    def turns(self) -> list[Any]:
+        return [{"role": message.role, "content": message.text} for message in self.messages]
+
+    @property
+    def chat(self) -> list[Any]:
+        """For the formats in which the system prompt is a turn."""
         system = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system, {"role": "user", "content": self.prompt}]
+        return [*system, *self.turns]
 
 
 @dataclass(frozen=True, slots=True)

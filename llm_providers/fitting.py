@@ -6,6 +6,7 @@ from typing import Any
 
 from llm_providers.contract import Endpoint, Request
 from llm_providers.errors import ProviderError
+from llm_providers.messages import Words
 from llm_providers.tokens import tokens_in
 from llm_providers.traits import Traits, traits_of
 
@@ -41,7 +42,9 @@ def fit(endpoint: Endpoint, wanted: Request, usual_tokens: int) -> Request:
         search=wanted.search and route.search_tool is not None and traits.can_search,
     )
     if wanted.system and not traits.takes_system:
-        return replace(fitted, system=None, prompt=f"{wanted.system}\n\n{wanted.prompt}")
+        first, *rest = wanted.messages
+        first = replace(first, parts=(Words(wanted.system), *first.parts))
+        return replace(fitted, system=None, messages=(first, *rest))
     return fitted
 
 
@@ -90,7 +93,7 @@ def _limit(request: Request, wanted: int | None, traits: Traits) -> int | None:
 
 def _room(request: Request, total: int) -> int | None:
     """For the reply. None if the prompt leaves too little, which is for the provider to say."""
-    prompt = _PROMPT_MARGIN * tokens_in((request.system or "") + request.prompt)
+    prompt = _PROMPT_MARGIN * tokens_in(request.text)
     room = total - round(prompt) - _FRAMING_TOKENS
     return room if room >= _LEAST_OUTPUT else None
 

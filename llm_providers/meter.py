@@ -47,7 +47,7 @@ class Meter:
         endpoint, self._traits = self._endpoint, request.traits
         self._limit = request.max_tokens
         self._usual = min(self._usual_tokens, self._limit or self._usual_tokens)
-        prompt = (request.system or "") + request.prompt
+        prompt = request.text
         self._input = tokens_in(prompt)
         self._searching = search_usage(endpoint.route) if request.search else Usage(0)
         most_input = min(len(encoded(prompt)), _INPUT_MARGIN * self._input) + _FRAMING_TOKENS

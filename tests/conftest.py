@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from werkzeug.serving import make_server
 
+from consensus.config.settings import Settings
 from consensus.engine import Engine
-from consensus.settings import Settings
 from consensus.web import create_app
 from llm_providers import call
 from tests.fake import COURT, Fake

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from consensus.base.refusal import Refusal
 from consensus.batches.columns import marks_of, usage_of
-from consensus.refusal import Refusal
 from consensus.uploads.sheets import read_sheet
 from tests.support import HAIKU, eventually
 from tests.test_batches import results, workbook

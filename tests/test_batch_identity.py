@@ -4,7 +4,7 @@ import pytest
 
 from consensus.batches import identity
 from consensus.batches.batch import Batches
-from consensus.council import Ask, Council, Seat
+from consensus.requests.schema import Ask, Council, Seat
 from consensus.uploads.sheets import read_sheet
 from tests.support import GROK, HAIKU
 

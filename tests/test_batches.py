@@ -7,9 +7,9 @@ from collections import Counter
 import openpyxl
 import pytest
 
+from consensus.base.refusal import Refusal
 from consensus.batches.batch import Batches
 from consensus.batches.columns import marks_of
-from consensus.refusal import Refusal
 from consensus.uploads.sheets import read_sheet
 from tests.fake import Reply
 from tests.support import GROK, HAIKU, LUNA, eventually, rejection, votes

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from consensus.refusal import Refusal
-from consensus.text import decode
+from consensus.base.refusal import Refusal
+from consensus.base.text import decode
 from consensus.uploads import sandbox
 from consensus.uploads.documents import read_document
 from tests.files import pdf, run, word_file, words, zipped

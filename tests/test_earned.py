@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from consensus.counting.earned import Cast, Fit, Votes
+from consensus.forms.claim.earned import Cast, Fit, Votes
 from tests.fake import Reply, ballot
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, MISTRAL

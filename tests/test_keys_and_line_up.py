@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from consensus import reachable
+from consensus.seating.line_up import absence
 from tests.support import HAIKU, SONNET, rejection
 from tests.test_settings import seated
 
@@ -120,7 +120,7 @@ def test_a_provider_with_no_seat_gives_the_true_reason(
 ):
     only("anthropic", "openai")
     user.set(**settings)
-    assert reachable.absence(provider, engine.settings()) == words
+    assert absence(provider, engine.settings()) == words
 
 
 def test_fitting_a_budget_brings_in_nobody_from_outside_the_line_up(user):

@@ -5,11 +5,11 @@ import threading
 import pytest
 import yaml
 
-from consensus.fame.kinds import kind_of
+from consensus.base.refusal import Refusal
 from consensus.fame.vote_files import calibrate
 from consensus.library.files import read_pack
 from consensus.library.personas import Personas
-from consensus.refusal import Refusal
+from consensus.seating.kinds import kind_of
 from tests.fake import Reply
 from tests.scripts import calls_at, deliberating, for_route
 from tests.support import GROK, HAIKU, LUNA, MISTRAL, eventually, votes

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from consensus.council import Ask
+from consensus.config.settings import Settings
 from consensus.engine import Engine
-from consensus.settings import Settings
+from consensus.requests.schema import Ask
 from llm_providers.routes import ROUTES
 from tests.support import QUESTION, ROOT
 

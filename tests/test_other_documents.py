@@ -8,7 +8,7 @@ from importlib.resources import files
 import openpyxl
 import pytest
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads.documents import read_document
 from tests.files import run, saved, unzipped, word_file, zipped
 

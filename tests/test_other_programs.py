@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from mcp import Client, StdioServerParameters
 
 from consensus.api import Consensus, Refusal
-from consensus.mcp_server import create_server
+from consensus.services.mcp import create_server
 from consensus.web import create_app
 from tests.fake import Reply, ballot
 from tests.scripts import SYNTHESIS, deliberating

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from consensus.counting import line_up
-from consensus.counting.earned import Cast, Votes
+from consensus.forms.claim import line_up
+from consensus.forms.claim.earned import Cast, Votes
 from tests.support import GROK, HAIKU, LUNA, rejection, votes
 
 

@@ -2,7 +2,7 @@ import pytest
 from pypdf.generic import ArrayObject, BooleanObject, NameObject
 from pypdf.generic import TextStringObject as Text
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads.documents import read_document
 from tests.files import PICTURE, named, pdf, words
 

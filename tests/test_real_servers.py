@@ -11,7 +11,7 @@ import platformdirs
 import pytest
 import requests
 
-from consensus import court
+from consensus.config import court
 from llm_providers.contract import Endpoint
 from llm_providers.local import library
 from llm_providers.local.download import fetch

@@ -5,8 +5,8 @@ import logging
 
 import pytest
 
-from consensus import court
-from consensus.settings import Settings
+from consensus.config import court
+from consensus.config.settings import Settings
 from llm_providers.routes import ROUTES
 from tests.fake import COURT
 from tests.support import HAIKU, SONNET, rejection

@@ -10,10 +10,10 @@ from itertools import pairwise
 import pytest
 import requests
 
+from consensus.base.refusal import Refusal
+from consensus.config.settings import Settings
 from consensus.engine import Engine
-from consensus.refusal import Refusal
 from consensus.runs.log import fold
-from consensus.settings import Settings
 from tests.fake import Reply
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, eventually, votes

@@ -11,11 +11,11 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
+from consensus.config.settings import Settings
 from consensus.engine import Engine
-from consensus.engine.execution import WEB
-from consensus.runs.tables import events, recent_calls, runs
-from consensus.settings import Settings
 from consensus.setup.backup import back_up, restore
+from consensus.store.leases import WEB
+from consensus.store.tables import events, recent_calls, runs
 from consensus.tasks.scheduler import Scheduler
 from consensus.tasks.task import Plan
 from consensus.web import create_app

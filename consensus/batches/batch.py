@@ -4,20 +4,21 @@ import math
 import time
 from contextlib import suppress
 
-import sqlalchemy as sa
-
+from consensus.base.fields import short_name
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.base.text import counted, listed
 from consensus.batches import identity, ledger, pace
-from consensus.batches.columns import Usage, amended, marks_of, usage_of
-from consensus.council import Ask, Council, Options, short_name
+from consensus.batches.columns import ColumnUse, amended, marks_of, usage_of
+from consensus.calls.estimate import price, scaled
 from consensus.engine import Engine
-from consensus.estimate import price, scaled
-from consensus.modes import vote
-from consensus.refusal import Refusal
-from consensus.runs.record import Marks
-from consensus.runs.shelf import Shelf
-from consensus.runs.tables import runs
-from consensus.schema import Data
-from consensus.text import counted, listed
+from consensus.groups.group import Group
+from consensus.modes import MODES
+from consensus.requests.schema import Ask, Council, Seat, options_of
+from consensus.runs.marks import Marks
+from consensus.store.leases import Lease
+from consensus.store.named import NamedItems
+from consensus.store.runs import BATCH
 from consensus.uploads.sheets import Sheet
 
 AT_ONCE = 8
@@ -32,12 +33,10 @@ class Batch(Data):
     council: Council
     rows: int
     truths: int
-    usage: Usage | None = None
+    usage: ColumnUse | None = None
     row_usd: float  # the estimate for one row, of the seats whose price is known
     seat_usd: dict[str, float] = {}  # each seat's part of that
     estimate: str
-    owner: str | None = None  # the process that is working through it
-    starts: int = 0  # tells a pass from the one before it in the same process
     seconds_left: float | None = None
     problem: str | None = None
 
@@ -58,56 +57,46 @@ class Batch(Data):
 
 class Batches:
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.shelf = Shelf(engine.database, "batch", Batch)
-        self.sheets = Shelf(engine.database, "batch file", Sheet)
+        self.engine, self.leases = engine, engine.process.batches
+        self.stored = NamedItems(engine.database, "batch", Batch)
+        self.sheets = NamedItems(engine.database, "batch file", Sheet)
 
     def prepare(self, sheet: Sheet, ask: Ask, *, keep: bool = True) -> Batch:
         """Calls nothing. The same questions for the same seats are the same batch, to resume."""
         batch = self._planned(sheet, ask)
-        if earlier := self.shelf.find(batch.id) or self._begun_otherwise(batch):
+        if earlier := self.stored.find(batch.id) or self._begun_otherwise(batch):
             return self._amend(earlier, batch, sheet, keep=keep)
         if keep:
             self.sheets.put(batch.id, sheet)
-            self.shelf.add(batch.id, batch)
+            self.stored.add(batch.id, batch)
         return batch
 
+    def group(self, batch: Batch) -> Group:
+        return Group(self.engine, batch.series, batch.council.budget_usd)
+
     def is_running(self, batch: Batch) -> bool:
-        return batch.owner is not None and self.engine.is_at_work(batch.owner)
+        """Whether it will go on without the user."""
+        if (lease := self.leases.find(batch.id)) is None:
+            return False
+        return self.leases.passes_to_the_queue(lease) or self.leases.is_kept(lease)
 
-    def is_ours(self, taken: Batch) -> bool:
+    def is_ours(self, lease: Lease) -> bool:
         """Whether it has been neither paused nor started again since this process took it."""
-        return self._is_still(taken, self.shelf.find(taken.id))
+        return not self.engine.process.closing and self.leases.holds(lease)
 
-    def report(self, taken: Batch, **fields: object) -> None:
+    def report(self, lease: Lease, **fields: object) -> None:
         """Changes the stored batch, if it is still ours."""
-
-        def changed(now: Batch) -> Batch | None:
-            return now.model_copy(update=fields) if self._is_still(taken, now) else None
-
-        self.shelf.change(taken.id, changed)
-
-    def rows_under_way(self, batch: Batch) -> list[str]:
-        """They may outlast the pass that began them. A dead process's are marked as ended."""
-        query = sa.select(runs.c.id).where(
-            runs.c.series == batch.series, runs.c.status == "running"
-        )
-        rows = self.engine.database.rows(query)
-        return [row.id for row in rows if self.engine.is_running(row.id)]
+        if self.is_ours(lease):
+            self.stored.change(lease.name, lambda batch: batch.model_copy(update=fields))
 
     def delete(self, batch_id: str) -> None:
-        batch = self.shelf.get(batch_id)
+        batch = self.stored.get(batch_id)
         if self.is_running(batch):
             raise Refusal("This batch is still going. Pause it first.", 409)
-        for run_id in self.rows_under_way(batch):
-            self.engine.cancel(run_id)
-        self.engine.store.delete_series(batch.series)
-        self.shelf.delete(batch_id)
+        self.leases.revoke(batch.id)  # a dead process's
+        self.group(batch).delete()
+        self.stored.delete(batch_id)
         self.sheets.delete(batch_id)
-
-    def _is_still(self, taken: Batch, now: Batch | None) -> bool:
-        ours = self.engine.presence.id, taken.starts
-        return not self.engine.closing and now is not None and (now.owner, now.starts) == ours
 
     def _planned(self, sheet: Sheet, ask: Ask) -> Batch:
         questions, settings = sheet.questions(), self.engine.settings()
@@ -117,11 +106,11 @@ class Batches:
             if draft.refusal and draft.refusal.code != "budget":
                 raise draft.refusal
         sitting, estimate = draft.brief.council, draft.brief.estimate
-        if sitting.mode != "vote" or estimate is None:
+        if not sitting.form or estimate is None:
             raise Refusal("A batch holds votes. Choose a council in vote mode.")
-        stages = vote.plan(draft.brief)
-        seats = [seat.as_named() for seat in sitting.seats]
-        council = Council(**sitting.model_dump(include=set(Options.model_fields)), seats=seats)
+        stages = MODES[sitting.mode].plan(draft.brief)
+        seats = [Seat.of(seat) for seat in sitting.seats]
+        council = Council(**options_of(sitting), seats=seats)
         local = all(settings.endpoints[seat.route].local for seat in sitting.seats)
         turns = len(questions) if local else math.ceil(len(questions) / AT_ONCE)
         models = [seat.model for seat in sitting.seats] * sitting.rounds
@@ -150,7 +139,7 @@ class Batches:
 
     def _begun_otherwise(self, planned: Batch) -> Batch | None:
         """A new key or limit has changed the council since. What was paid for is not redone."""
-        for earlier in self.shelf.all():
+        for earlier in self.stored.all():
             if earlier.asked != planned.asked:
                 continue
             if identity.of_batch(earlier.asked, earlier.council) == planned.id:
@@ -195,11 +184,11 @@ class Batches:
             with suppress(Refusal):  # it has not been asked yet
                 self.engine.mark(batch.run_id(row), Marks(**edit))
         self.sheets.put(batch.id, sheet)
-        return self.shelf.change(batch.id, lambda now: now.model_copy(update=changes)) or batch
+        return self.stored.change(batch.id, lambda now: now.model_copy(update=changes)) or batch
 
 
 def series_of(batch_id: str) -> str:
-    return f"batch:{batch_id}"
+    return f"{BATCH}{batch_id}"
 
 
 def _truths(marks: list[Marks]) -> int:

@@ -5,30 +5,30 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
-from consensus.council import Name
-from consensus.refusal import Refusal, refusing_invalid
-from consensus.runs.record import Marks
-from consensus.schema import Data
-from consensus.text import counted, listed
+from consensus.base.fields import Name
+from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.base.schema import Data
+from consensus.base.text import counted, listed
+from consensus.runs.marks import Marks
 from consensus.uploads import headings, truths
-from consensus.uploads.sheets import Role, Sheet
+from consensus.uploads.sheets import ColumnRole, Sheet
 
 _MOST_NAMED = 12
 _LONGEST_NAME = 40
 _LONGEST_PROMPT = 1000
 
 
-class Usage(Data):
+class ColumnUse(Data):
     """Shown before anything is paid, so that a wrong column is never asked unseen."""
 
-    used: dict[Role, str]
+    used: dict[ColumnRole, str]
     unused: list[str]
     sentence: str
     first_prompt: str
     notes: list[str]
 
 
-def usage_of(sheet: Sheet) -> Usage:
+def usage_of(sheet: Sheet) -> ColumnUse:
     roles = roles_in(sheet)
     names = [name or f"column {place}" for place, name in enumerate(sheet.columns, 1)]
     used = {role: names[place] for role, place in roles.items()}
@@ -45,11 +45,11 @@ def usage_of(sheet: Sheet) -> Usage:
     if (rest := len(first) - _LONGEST_PROMPT) > 0:
         first = f"{first[:_LONGEST_PROMPT]}… (and {counted(rest, 'more character')})"
     notes = _odd_labels(sheet, roles.get("truth"))
-    return Usage(used=used, unused=unused, sentence=sentence, first_prompt=first, notes=notes)
+    return ColumnUse(used=used, unused=unused, sentence=sentence, first_prompt=first, notes=notes)
 
 
-def roles_in(sheet: Sheet) -> dict[Role, int]:
-    places: dict[Role, int | None] = {
+def roles_in(sheet: Sheet) -> dict[ColumnRole, int]:
+    places: dict[ColumnRole, int | None] = {
         "question": sheet.place("question", *headings.QUESTION),
         "truth": _truth_place(sheet),
         "tag": sheet.place("tag", *headings.TAG),

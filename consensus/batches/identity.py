@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from consensus.council import Ask, Council
+from consensus.requests.schema import Ask, Council
 
 _LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s"}  # they may be raised in mid-batch
 _SET_BY_SEATING = {"built_in"}

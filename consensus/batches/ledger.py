@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from consensus.runs.database import Database
-from consensus.runs.tables import events, runs, scores
+from consensus.store.database import Database
+from consensus.store.tables import events, runs, scores
 
 
 @dataclass

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 
-from consensus.settings import Settings
+from consensus.config.settings import Settings
 from llm_providers import gate
 
 

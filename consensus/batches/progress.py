@@ -4,11 +4,13 @@ import math
 from collections import Counter
 from typing import Literal
 
+from consensus.base.fields import short_name
+from consensus.base.text import counted, dollars, listed
 from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
 from consensus.batches.ledger import Ledger
-from consensus.council import short_name
-from consensus.text import counted, dollars, listed
+from consensus.forms import FORMS
+from consensus.forms.form import Form
 
 Status = Literal["ready", "running", "paused", "finished"]
 _MARGIN = 1.2
@@ -45,7 +47,7 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     remaining = batch.row_usd * (batch.rows - rows.ended)
     remaining += sum(batch.usd_of(seat) * number for seat, number in missing.items())
     ample = math.ceil(100 * (rows.cost_usd + _MARGIN * remaining)) / 100
-    right, wrong, judged = _score(rows)
+    right, wrong, judged = _score(rows, FORMS[batch.council.form])
     sentences = [
         _gaps(len(rows.missing), missing),
         f"{done:,} of {counted(batch.rows, 'question')} done, for {dollars(rows.cost_usd)}.",
@@ -82,16 +84,13 @@ def time_left(seconds: float | None) -> str:
     return "Under a minute left." if seconds < 60 else f"About {counted(minutes, 'minute')} left."
 
 
-def _score(rows: Ledger) -> tuple[int, int, int]:
-    """A row with no quorum is a failure, and no undecided vote."""
-    right = rows.endings["AGREE", True] + rows.endings["DISAGREE", False]
-    wrong = rows.endings["AGREE", False] + rows.endings["DISAGREE", True]
-    judged = sum(
-        number
-        for (verdict, truth), number in rows.endings.items()
-        if truth is not None and verdict != "NO_QUORUM"
-    )
-    return right, wrong, judged
+def _score(rows: Ledger, form: Form) -> tuple[int, int, int]:
+    """Right, wrong and all that were judged. A row with no quorum is a failure, and is not."""
+    judged = Counter[bool | None]()
+    for (verdict, truth), number in rows.endings.items():
+        if truth is not None and verdict != "NO_QUORUM":
+            judged[form.is_right(verdict, truth)] += number
+    return judged[True], judged[False], judged.total()
 
 
 def _gaps(rows: int, missing: Counter[str]) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from consensus.base.text import printable
 from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
-from consensus.runs.tables import runs, scores
-from consensus.text import printable
+from consensus.forms import FORMS
+from consensus.store.tables import runs, scores
 from consensus.uploads.headings import as_text
 
 _AT_A_TIME = 500
@@ -43,7 +44,7 @@ def _inert(cell: Any) -> str:
 def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
     sheet = batches.sheets.get(batch.id)
     seats = _distinct(batch.models)
-    database = batches.engine.database
+    database, leanings = batches.engine.database, FORMS[batch.council.form].leanings
     missing = ledger.missing_seats(database, batch.series, batch.council.rounds)
     yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats, "split", "failed_seats"])
     for start in range(0, batch.rows, _AT_A_TIME):
@@ -58,7 +59,7 @@ def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
         for cells, run_id in zip(sheet.rows[start : start + _AT_A_TIME], ids, strict=True):
             run = held.get(run_id)
             ours = [run.verdict or run.status, run.cost_usd, run_id] if run else [None] * 3
-            split = run.split if run and run.verdict == "PARTIAL" else None
+            split = run.split if run and leanings.get(run.verdict) == 0 else None
             failed = ", ".join(missing.get(run_id, ())) or None
             yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats), split, failed]
 

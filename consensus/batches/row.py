@@ -6,11 +6,13 @@ import time
 from dataclasses import dataclass
 
 from consensus.batches.batch import LIMITS
-from consensus.council import Ask
 from consensus.engine import Engine
-from consensus.engine.sequels import Resume
-from consensus.modes import record_of
-from consensus.runs.record import Marks, Record
+from consensus.engine.actions import Resume
+from consensus.groups.group import Group
+from consensus.records.describe import record_of
+from consensus.records.record import Record
+from consensus.requests.schema import Ask
+from consensus.runs.marks import Marks
 
 _IDLE_AFTER_S = 0.2  # longer than the gap between two stages
 _CALL_ENDS = ("call.finished", "call.failed")
@@ -31,12 +33,11 @@ class Row:
         """Some seats have answered, and the rest only wait for a rate limit."""
         return time.monotonic() - self._idle_since > _IDLE_AFTER_S
 
-    def ask(self, engine: Engine, request: Ask, series: str) -> Record:
+    def ask(self, group: Group, request: Ask) -> Record:
         """Asks what it lacks, spending no more than its grant."""
-        self._idle_since = math.inf
+        engine, self._idle_since = group.engine, math.inf
         if self.paid_usd is None:
-            request = request.model_copy(update={"budget_usd": self.grant_usd})
-            engine.start(request, run_id=self.run_id, series=series, marks=self.marks)
+            group.start(request, self.grant_usd, self.run_id, self.marks)
         else:
             limits = request.model_dump(include=LIMITS)
             engine.resume(self.run_id, Resume(budget_usd=self.paid_usd + self.grant_usd, **limits))

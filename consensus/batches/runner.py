@@ -4,12 +4,12 @@ import logging
 import threading
 import time
 
+from consensus.base.refusal import Refusal
+from consensus.base.text import dollars
 from consensus.batches.batch import Batch, Batches
 from consensus.batches.progress import progress_of
 from consensus.batches.sweep import Sweep
-from consensus.engine.execution import QUEUE
-from consensus.refusal import Refusal
-from consensus.text import dollars
+from consensus.store.leases import QUEUE, Lease
 from llm_providers import gate
 
 ALREADY_STARTED = "already_started"
@@ -26,14 +26,12 @@ def start(
 
     Gives the thread that does the work, unless that is left to a worker.
     """
-    engine = batches.engine
-    owner = QUEUE if engine.delegates else engine.presence.id
+    process = batches.engine.process
 
-    def claimed(batch: Batch) -> Batch:
+    def budgeted(batch: Batch) -> Batch:
         progress, before = progress_of(batches, batch), batch.council.budget_usd
         if progress.status == "running":
-            code = ALREADY_STARTED if budget_usd in (None, before) else None
-            raise Refusal("This batch is already going. Pause it first.", 409, code)
+            raise _already_going(is_a_repeat=budget_usd in (None, before))
         needed = progress.cost_usd + progress.remaining_usd
         if budget_usd is None and progress.remaining_usd and needed > before:
             raise Refusal(
@@ -43,62 +41,70 @@ def start(
                 code="budget",
             )
         batch.council.budget_usd = before if budget_usd is None else budget_usd
-        anew = {"owner": owner, "starts": batch.starts + 1, "problem": None, "seconds_left": None}
-        return batch.model_copy(update=anew)
+        return batch.model_copy(update={"problem": None, "seconds_left": None})
 
-    batches.shelf.change(batch_id, claimed)
-    if engine.team and engine.delegates:
-        engine.team.enqueue("batch", batch_id)
+    name, leases = batches.stored.get(batch_id).id, batches.leases
+    left_behind, owner = leases.find(name), QUEUE if process.delegates else None
+    batches.stored.change(name, budgeted)
+    lease = leases.take_over(left_behind, owner) if left_behind else None
+    if (lease := lease or leases.take(name, owner)) is None:
+        raise _already_going(is_a_repeat=True)
+    if process.delegates:
+        process.offer(lease)
         return None
-    return _launch(batches, batch_id)
+    return _launch(batches, lease)
 
 
 def take(batches: Batches, batch_id: str) -> None:
     """A worker takes a batch from the queue."""
-    if hand_over(batches, batch_id, QUEUE, batches.engine.presence.id):
-        _launch(batches, batch_id)
+    queued = batches.leases.find(batch_id)
+    if queued and queued.owner == QUEUE and (lease := batches.leases.take_over(queued)):
+        _launch(batches, lease)
 
 
 def pause(batches: Batches, batch_id: str) -> None:
     """No new row starts. The rows under way finish, since they are being paid for."""
-    batches.shelf.change(batch_id, lambda batch: batch.model_copy(update={"owner": None}))
+    batches.leases.revoke(batches.stored.get(batch_id).id)
 
 
-def hand_over(batches: Batches, batch_id: str, old: str, new: str) -> bool:
-    def changed(batch: Batch) -> Batch | None:
-        anew = {"owner": new, "starts": batch.starts + 1}
-        return batch.model_copy(update=anew) if batch.owner == old else None
-
-    return batches.shelf.change(batch_id, changed) is not None
+def _already_going(*, is_a_repeat: bool) -> Refusal:
+    code = ALREADY_STARTED if is_a_repeat else None
+    return Refusal("This batch is already going. Pause it first.", 409, code)
 
 
-def _launch(batches: Batches, batch_id: str) -> threading.Thread:
-    batch = batches.shelf.get(batch_id)
-    thread = threading.Thread(target=_work, args=[batches, batch], name="batch", daemon=True)
+def _launch(batches: Batches, lease: Lease) -> threading.Thread:
+    thread = threading.Thread(target=_work, args=[batches, lease], name="batch", daemon=True)
     thread.start()
     return thread
 
 
-def _work(batches: Batches, batch: Batch) -> None:
+def _work(batches: Batches, lease: Lease) -> None:
     problem: str | None = "Consensus itself failed. The server's terminal shows the cause."
-    with _turns.setdefault(batch.id, threading.Lock()):  # a paused pass may still be finishing
+    with _turns.setdefault(lease.name, threading.Lock()):  # a paused pass may still be finishing
         gate.forget()  # the user may have added credit since
         try:
-            problem = _outlasting_the_store(batches, batch)
+            problem = _outlasting_the_store(batches, lease)
         finally:
-            try:
-                batches.report(batch, owner=None, problem=problem, seconds_left=None)
-            except Refusal as refusal:
-                if refusal.status == _STORE_FAILED:  # rather than that the batch was deleted
-                    _logger.error("The batch %s has stopped. %s", batch.id, refusal.message)
+            _let_go(batches, lease, problem)
 
 
-def _outlasting_the_store(batches: Batches, batch: Batch) -> str | None:
+def _let_go(batches: Batches, lease: Lease, problem: str | None) -> None:
+    """A process that is closing keeps the lease, by which a worker knows to take over."""
+    try:
+        batches.report(lease, problem=problem, seconds_left=None)
+        if not batches.engine.process.closing:
+            batches.leases.release(lease)
+    except Refusal as refusal:
+        if refusal.status == _STORE_FAILED:  # rather than that the batch was deleted
+            _logger.error("The batch %s has stopped. %s", lease.name, refusal.message)
+
+
+def _outlasting_the_store(batches: Batches, lease: Lease) -> str | None:
     """A database server comes back by itself, and then the batch goes on where it was."""
     engine = batches.engine
-    while not engine.closing:
+    while not engine.process.closing:
         try:
-            return Sweep(batches, batch).run()
+            return Sweep(batches, lease).run()
         except Refusal as refusal:
             if refusal.status != _STORE_FAILED or not engine.database.is_shared:
                 return refusal.message

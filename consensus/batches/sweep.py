@@ -6,16 +6,18 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import sqlalchemy as sa
 
+from consensus.base.fields import short_name
+from consensus.base.refusal import Refusal
+from consensus.base.text import dollars
 from consensus.batches import ledger, pace
-from consensus.batches.batch import AT_ONCE, Batch, Batches
+from consensus.batches.batch import AT_ONCE, Batches
 from consensus.batches.columns import marks_of
 from consensus.batches.row import Row
-from consensus.batches.shares import Shares
-from consensus.council import Ask, short_name
-from consensus.refusal import Refusal
-from consensus.runs.record import Record
-from consensus.runs.tables import runs
-from consensus.text import dollars
+from consensus.groups.shares import Shares
+from consensus.records.record import Record
+from consensus.requests.schema import Ask
+from consensus.store.leases import Lease
+from consensus.store.tables import runs
 from llm_providers.budget import Need
 
 _MOST_OPEN = 32  # with the rows that only wait for a rate limit
@@ -24,8 +26,10 @@ _CHECK_S, _REPORT_S = 0.1, 1.0
 
 
 class Sweep:
-    def __init__(self, batches: Batches, batch: Batch) -> None:
-        self._batches, self._batch, self._engine = batches, batch, batches.engine
+    def __init__(self, batches: Batches, lease: Lease) -> None:
+        self._batches, self._lease, self._engine = batches, lease, batches.engine
+        self._batch = batches.stored.get(lease.name)
+        self._group = batches.group(self._batch)
         self._due: deque[Row] = deque()
         self._open: dict[Future[Record | None], Row] = {}
         self._pinched: set[Row] = set()  # their share was too small, so they get all that is left
@@ -47,13 +51,13 @@ class Sweep:
                 if time.monotonic() > self._reported_at + _REPORT_S:
                     self._reported_at = time.monotonic()
                     news = {"problem": self._trouble(), "seconds_left": self._seconds_left()}
-                    self._batches.report(self._batch, **news)
+                    self._batches.report(self._lease, **news)
         return " ".join(filter(None, [self._why_it_stopped(), self._trouble()])) or None
 
     def _load(self) -> Shares:
         """Finds the rows that are due, and what the others have left for them."""
         batch, database = self._batch, self._engine.database
-        for run_id in self._batches.rows_under_way(batch):
+        for run_id in self._group.under_way():
             self._engine.wait(run_id)  # only then is it known what they have left of the budget
         query = sa.select(runs.c.id, runs.c.status, runs.c.verdict, runs.c.cost_usd)
         stored = database.rows(query.where(runs.c.series == batch.series))
@@ -74,12 +78,12 @@ class Sweep:
         asked = {seat.partition("#")[0] for row in rows for seat in row.missing or batch.models}
         self._models = [model for model in batch.models if model in asked] * batch.council.rounds
         dearest = max((paid[run_id] for run_id in whole), default=None)
-        return Shares(batch.council.budget_usd, sum(paid.values()), dearest)
+        return Shares(self._group.budget_usd, sum(paid.values()), dearest)
 
     def _may_go_on(self) -> bool:
         if not self._due or self._out_of_money or self._failures >= _MOST_FAILURES_IN_A_ROW:
             return False
-        return self._batches.is_ours(self._batch)
+        return self._batches.is_ours(self._lease)
 
     def _has_room(self) -> bool:
         busy = sum(not row.is_idle for row in self._open.values())
@@ -121,7 +125,7 @@ class Sweep:
         """None if its share would not cover it."""
         cost = row.grant_usd  # unless the record says otherwise
         try:
-            record = row.ask(self._engine, self._request(row), self._batch.series)
+            record = row.ask(self._group, self._request(row))
             cost = row.added_cost(record)
             return record
         except Refusal as refusal:

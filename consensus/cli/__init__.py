@@ -9,7 +9,9 @@ from typing import Any
 
 import click
 
+from consensus.base.refusal import Refusal
 from consensus.cli import (
+    actions,
     ask,
     batch,
     board,
@@ -18,11 +20,9 @@ from consensus.cli import (
     history,
     library,
     operations,
-    sequels,
     setup,
 )
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal
 
 
 class _Commands(click.Group):
@@ -30,7 +30,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            from consensus.text import printable
+            from consensus.base.text import printable
 
             click.echo(f"Error: {printable(refusal.message)}", err=True)
             ctx.exit(2 if refusal.status < 500 else 1)
@@ -56,7 +56,7 @@ def cli(ctx: click.Context) -> None:
 @pass_session
 def serve(session: Session, host: str, port: int) -> None:
     """Serve the page and the API."""
-    from consensus.engine.execution import WEB
+    from consensus.store.leases import WEB
     from consensus.web import server
 
     session.role = WEB
@@ -67,7 +67,7 @@ def serve(session: Session, host: str, port: int) -> None:
     server.serve(session.engine, session.root, host, port, ready)
 
 
-for module in (ask, board, evaluate, batch, sequels, history, library, fame, setup, operations):
+for module in (ask, board, evaluate, batch, actions, history, library, fame, setup, operations):
     for command in module.COMMANDS:
         cli.add_command(command)
 

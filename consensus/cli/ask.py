@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus.base.refusal import Refusal
 from consensus.cli import attachments, standard_input
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal
 
 if TYPE_CHECKING:
-    from consensus.council import Ask
-    from consensus.runs.record import Record
+    from consensus.records.record import Record
+    from consensus.requests.schema import Ask
 
 
 @click.command(cls=attachments.TakesFiles)
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option(
     "--mode", metavar="MODE", help="vote (the default), council, board, desk or parallel."
 )
+@click.option("--form", metavar="FORM", help="Vote: claim, which is the default.")
 @shared.seating_options
 @attachments.options
 @click.option("--follows", metavar="RUN", help="Carry an earlier run's question and result.")

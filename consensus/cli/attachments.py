@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from consensus.base.refusal import Refusal
+from consensus.base.text import counted, printable
 from consensus.cli import standard_input
 from consensus.cli.inputs import read_file, read_question
 from consensus.cli.session import together
-from consensus.refusal import Refusal
-from consensus.text import counted, printable
 
 if TYPE_CHECKING:
-    from consensus.council import Document
+    from consensus.requests.schema import Document
 
 _MOST_FILES = 100
 _PIPED = (Path("-"), Path("/dev/stdin"))

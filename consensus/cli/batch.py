@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consensus import saving
+from consensus.base import atomic_write
+from consensus.base.refusal import Refusal
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal
 
 if TYPE_CHECKING:
     from consensus.batches.batch import Batch, Batches
@@ -64,10 +64,10 @@ def batch(
     FILE is CSV, TSV, XLSX, JSON or JSON Lines with a `question` column, and perhaps `truth` and
     `tag`; or one question a line.
     """
+    from consensus.base.text import printable
     from consensus.batches import runner
     from consensus.batches.batch import Batches
     from consensus.batches.progress import progress_of
-    from consensus.text import printable
 
     out = out or file.with_suffix(".results.csv")
     if out.suffix.lower() not in (".csv", ".jsonl") or out.resolve() == file.resolve():
@@ -86,7 +86,7 @@ def batch(
         _show_progress(batches, new.id, work)
     except KeyboardInterrupt:
         runner.pause(batches, new.id)
-    after = progress_of(batches, batches.shelf.get(new.id))
+    after = progress_of(batches, batches.stored.get(new.id))
     _save(batches, new, out)
     click.echo(printable(f"{after.sentence} Saved {out}"))
     if after.done < new.rows:
@@ -114,7 +114,7 @@ def _naming_the_flag() -> Iterator[None]:
 
 
 def _plan(batch: Progress) -> Iterator[str]:
-    from consensus.text import counted, dollars
+    from consensus.base.text import counted, dollars
 
     seats = counted(len(batch.models), "seat")
     yield f"{counted(batch.rows, 'question')}, {batch.truths:,} with a truth, for {seats}."
@@ -139,7 +139,7 @@ def _show_progress(batches: Batches, batch_id: str, work: threading.Thread | Non
     with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("")
         while work and work.is_alive():
-            now = progress_of(batches, batches.shelf.get(batch_id))
+            now = progress_of(batches, batches.stored.get(batch_id))
             gaps = f", and {now.incomplete:,} with seats missing" * bool(now.incomplete)
             words = f"{now.done:,} of {now.rows:,}{gaps}. {time_left(now.seconds_left)}"
             bar.update(task, total=now.rows, completed=now.done + now.incomplete, description=words)
@@ -151,7 +151,7 @@ def _save(batches: Batches, batch: Batch, out: Path) -> None:
 
     write = results.as_csv if out.suffix.lower() == ".csv" else results.as_json_lines
     advice = "The votes are kept: run it again with another --out."
-    saving.save(out, write(batches, batch), advice=advice)
+    atomic_write.save(out, write(batches, batch), advice=advice)
 
 
 COMMANDS = [batch]

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consensus import saving
+from consensus.base import atomic_write
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.cli import attachments
 from consensus.cli import session as shared
 from consensus.cli.ask import hold
 from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal, refusing_invalid
 
 if TYPE_CHECKING:
-    from consensus.council import Ask
     from consensus.library import Library
-    from consensus.runs.record import Record
+    from consensus.records.record import Record
+    from consensus.requests.schema import Ask
 
 
 @click.command(cls=attachments.TakesFiles)
@@ -68,8 +68,9 @@ def board(
 
 
 def _recast(request: Ask, library: Library, choices: tuple[str, ...], *, fast: bool) -> None:
-    from consensus.council import CHAIR, Seat
-    from consensus.engine.briefing import council_for
+    from consensus.requests.schema import Seat
+    from consensus.runs.brief import CHAIR
+    from consensus.seating.draft import council_for
 
     seats = council_for(request, library).seats or []
     if fast:
@@ -96,15 +97,15 @@ def _recast(request: Ask, library: Library, choices: tuple[str, ...], *, fast: b
 
 
 def _save(record: Record) -> None:
-    from consensus.runs.report import to_markdown
-    from consensus.text import slug
+    from consensus.base.text import slug
+    from consensus.records.markdown import to_markdown
 
     stamp = f"{datetime.fromtimestamp(record.created_at):%Y%m%d-%H%M%S}"
     file = Path("outputs", f"{stamp}-{slug(record.question) or 'idea'}.md")
     if file.exists():
         file = file.with_stem(f"{file.stem}-{record.id}")
     advice = f"The run is kept: `consensus show {record.id} --markdown` prints it."
-    saving.save(file, [to_markdown(record)], advice=advice)
+    atomic_write.save(file, [to_markdown(record)], advice=advice)
     click.echo(f"Saved {file}", err=True)
 
 

@@ -10,7 +10,8 @@ from rich.text import Text
 
 from consensus.cli.drawing import grounded, line, table
 from consensus.cli.prose import prose
-from consensus.runs.record import Claim, Record, SeatRecord
+from consensus.modes.desk.schema import Claim
+from consensus.records.record import Record, SeatRecord
 
 _CARD_WIDTH = 48
 _STYLES = {"confident_split": "bold red", "split": "yellow", "some": "dim"}

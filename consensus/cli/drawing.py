@@ -7,21 +7,28 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from consensus.base.text import printable
 from consensus.fame.leaderboard import Rate
-from consensus.grounding.finding import Finding
-from consensus.text import printable
+from consensus.forms import FORMS
+from consensus.reading.finding import Finding
 
-LOOKS = {
-    "AGREE": ("✓", "green"),
-    "DISAGREE": ("✗", "red"),
-    "PARTIAL": ("◐", "yellow"),
+_LOOKS = {
+    "good": ("✓", "green"),
+    "bad": ("✗", "red"),
+    "mixed": ("◐", "yellow"),
     "ABSTAIN": ("\u2013", "dim"),
     "NO_QUORUM": ("∅", "magenta"),
     "failed": ("!", "magenta"),
     "running": ("●", "cyan"),
     "done": ("●", "blue"),
 }
-LOOKS |= {"supported": LOOKS["AGREE"], "contradicted": LOOKS["DISAGREE"]}
+_TONES = {"supported": "good", "contradicted": "bad"}
+_TONES |= {vote: tone for form in FORMS.values() for vote, tone in form.tones.items()}
+
+
+def look_of(state: str) -> tuple[str, str]:
+    """Its sign and its colour."""
+    return _LOOKS.get(_TONES.get(state, state), ("○", "dim"))
 
 
 def line(text: str, style: str = "") -> Text:
@@ -29,7 +36,7 @@ def line(text: str, style: str = "") -> Text:
 
 
 def marked(state: str | None, label: str, emphasis: str = "") -> Text:
-    sign, colour = LOOKS.get(state or "", ("○", "dim"))
+    sign, colour = look_of(state or "")
     return Text.assemble(
         (f"{sign} ", colour), (printable(label), emphasis and f"{emphasis} {colour}")
     )

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consensus import saving
+from consensus.base import atomic_write
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request, read_file
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal, refusing_invalid
 
 if TYPE_CHECKING:
     from consensus.evaluation.summary import Comparison
@@ -38,9 +38,9 @@ def evaluate(
 
     PROMPTS has a `prompt` column, and may have `kind` and `answer`.
     """
-    from consensus.evaluation.summary import Report, summarise
+    from consensus.base.text import counted, dollars, listed, printable
+    from consensus.evaluation.summary import EvaluationReport, summarise
     from consensus.evaluation.trials import Evaluation
-    from consensus.text import counted, dollars, listed, printable
     from consensus.uploads.sheets import read_sheet
 
     sheet = read_sheet(prompts.name, read_file(prompts))
@@ -58,12 +58,12 @@ def evaluate(
     if preview:
         return
     out = out or Path("outputs", f"{datetime.now():%Y%m%d-%H%M%S}-eval.json")
-    report = Report(council=evaluation.council, referee=judge, summary=[], trials=[])
-    saving.save(out, [report.model_dump_json()])  # before anything is paid for
+    report = EvaluationReport(council=evaluation.council, referee=judge, summary=[], trials=[])
+    atomic_write.save(out, [report.model_dump_json()])  # before anything is paid for
     for trial in evaluation.trials():
         report.trials.append(trial)
         report.summary = summarise(report.trials)
-        saving.save(out, [report.model_dump_json(indent=2), "\n"])
+        atomic_write.save(out, [report.model_dump_json(indent=2), "\n"])
         click.echo(f"{len(report.trials)} of {len(sheet.rows)} done", err=True)
         for attempt in (trial.council, *trial.alone):
             if attempt.error:
@@ -75,9 +75,9 @@ def evaluate(
 
 
 def _print(rows: list[Comparison]) -> None:
+    from consensus.base.fields import short_name
+    from consensus.base.text import dollars
     from consensus.cli.drawing import figure, print_table, share
-    from consensus.council import short_name
-    from consensus.text import dollars
 
     def pair(ours: float | None, theirs: float | None, form: Any) -> str:
         return f"{figure(ours, form)} / {figure(theirs, form)}"

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from consensus.base.refusal import refusing_invalid
 from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, pass_session, run_argument
-from consensus.refusal import refusing_invalid
 
 
 @click.command()
@@ -19,7 +19,7 @@ from consensus.refusal import refusing_invalid
 @pass_session
 def mark(session: Session, /, run_id: str, truth: str | None, **options: Any) -> None:
     """Say how a vote turned out, or correct a run's kind."""
-    from consensus.runs.record import Marks
+    from consensus.runs.marks import Marks
 
     fields = {name: value or None for name, value in options.items() if value is not None}
     fields |= {"truth": {"true": True, "false": False}.get(truth)} if truth else {}
@@ -44,11 +44,11 @@ def mark(session: Session, /, run_id: str, truth: str | None, **options: Any) ->
 @pass_session
 def fame(session: Session, kind: Any, group: str | None) -> None:
     """Print the leaderboard and the track record."""
+    from consensus.base.fields import short_name
+    from consensus.base.text import dollars, printable
     from consensus.cli.drawing import figure, print_table, share
-    from consensus.council import short_name
     from consensus.fame.leaderboard import leaderboard
     from consensus.fame.track_record import track_record
-    from consensus.text import dollars, printable
 
     engine = session.engine
     print_table(
@@ -73,7 +73,7 @@ def fame(session: Session, kind: Any, group: str | None) -> None:
             ["", "Right (95%)", "Of"],
             ([a.name, share(a.right), str(a.right.contests)] for a in rows),
         )
-        click.echo("A tie or PARTIAL is half right.")
+        click.echo("A tie or “partly true” is half right.")
     if cheapest := found.cheapest:
         models = ", ".join(map(short_name, cheapest.models))
         cost = "" if cheapest.cost_share is None else f", for {cheapest.cost_share:.0%} of the cost"
@@ -85,8 +85,8 @@ def fame(session: Session, kind: Any, group: str | None) -> None:
 @click.option("--predict", required=True, type=existing_file, help="Votes to give a chance to.")
 def calibrate(train: Path, predict: Path) -> None:
     """Learn from one JSON Lines file of votes, and print p_agree for another."""
+    from consensus.base.text import printable
     from consensus.fame import vote_files
-    from consensus.text import printable
 
     lines, notes = vote_files.calibrate(
         *((file.name, read_file(file)) for file in (train, predict))

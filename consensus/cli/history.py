@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from consensus.base.refusal import Refusal
 from consensus.cli import session as shared
 from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, json_option, pass_session, run_argument
-from consensus.refusal import Refusal
 
 
 @click.command()
@@ -18,7 +18,7 @@ from consensus.refusal import Refusal
 @pass_session
 def history(session: Session, words: tuple[str, ...], limit: int) -> None:
     """List earlier runs, newest first."""
-    from consensus.text import printable
+    from consensus.base.text import printable
 
     runs = session.engine.history(" ".join(words), limit=limit)
     width = max([12, *(len(run.outcome) for run in runs)])
@@ -36,7 +36,7 @@ def history(session: Session, words: tuple[str, ...], limit: int) -> None:
 @pass_session
 def show(session: Session, run_id: str, markdown: bool, as_json: bool) -> None:
     """Print or export a run."""
-    from consensus.runs.report import to_markdown
+    from consensus.records.markdown import to_markdown
 
     record = session.engine.record(run_id)
     if markdown:
@@ -51,7 +51,7 @@ def show(session: Session, run_id: str, markdown: bool, as_json: bool) -> None:
 @pass_session
 def import_run(session: Session, file: Path, as_json: bool) -> None:
     """Store a run from its JSON export."""
-    from consensus.text import decode
+    from consensus.base.text import decode
 
     try:
         data = json.loads(decode(read_file(file), file.name))
@@ -65,7 +65,7 @@ def import_run(session: Session, file: Path, as_json: bool) -> None:
 @pass_session
 def delete(session: Session, run_id: str) -> None:
     """Delete a run for good."""
-    from consensus.text import printable
+    from consensus.base.text import printable
 
     holders = session.engine.store.holders(run_id)
     session.engine.delete(run_id)

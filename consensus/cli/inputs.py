@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consensus.cli import standard_input
-from consensus.cli.session import Session
-from consensus.refusal import (
+from consensus.base.refusal import (
     MOST_CHARACTERS,
     MOST_FILE_BYTES,
     Refusal,
     check_file_size,
     refusing_invalid,
 )
-from consensus.text import decode
+from consensus.base.text import decode
+from consensus.cli import standard_input
+from consensus.cli.session import Session
 
 if TYPE_CHECKING:
-    from consensus.council import Ask
+    from consensus.requests.schema import Ask
 
 
 def build_request(session: Session, question: str, options: dict[str, Any], **defaults: Any) -> Ask:
     """Flags beat a council's file, which beats `defaults`."""
     from consensus.cli.setup import link_if_file
-    from consensus.council import Ask, Council
     from consensus.library.files import read_pack
+    from consensus.requests.schema import Ask, Council
 
     fields = {name: value for name, value in options.items() if value not in (None, (), {})}
     if (file := Path(fields.get("council", ""))).is_file():

@@ -17,7 +17,7 @@ def packs() -> None:
 @pass_session
 def list_packs(session: Session) -> None:
     """List the built-in councils and your own."""
-    from consensus.text import printable
+    from consensus.base.text import printable
 
     for pack in session.engine.library.councils():
         click.echo(printable(f"{pack.name:<18} {pack.mode:<9} {pack.description}".rstrip()))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from consensus.base.refusal import Refusal
 from consensus.cli.session import Session, existing_file, pass_session
-from consensus.refusal import Refusal
 
 
 @click.command()
@@ -19,15 +19,15 @@ from consensus.refusal import Refusal
 @pass_session
 def worker(session: Session, runs: int) -> None:
     """Run what web processes have queued in PostgreSQL."""
-    from consensus.engine.execution import WORKER
+    from consensus.store.leases import WORKER
 
     session.role = WORKER
-    if session.engine.team is None:
+    if session.engine.process.team is None:
         raise Refusal("A worker needs PostgreSQL. Set CONSENSUS_DATABASE_URL.")
-    from consensus.team.worker import work
+    from consensus.services.worker import work
 
     click.echo(f"This worker holds up to {runs} runs.  (Ctrl+C hands them to the others)")
-    work(session.engine, session.engine.team, runs)
+    work(session.engine, session.engine.process.team, runs)
 
 
 @click.command()
@@ -35,8 +35,8 @@ def worker(session: Session, runs: int) -> None:
 @pass_session
 def backup(session: Session, file: Path) -> None:
     """Copy the whole store into one new file. Keys and settings are not in it."""
+    from consensus.base.text import counted
     from consensus.setup.backup import back_up
-    from consensus.text import counted
 
     click.echo(f"Saved {counted(back_up(session.engine, file), 'run')} in {file}.")
 
@@ -46,8 +46,8 @@ def backup(session: Session, file: Path) -> None:
 @pass_session
 def restore(session: Session, file: Path) -> None:
     """Add a backup to this store. Nothing is overwritten."""
+    from consensus.base.text import counted
     from consensus.setup import backup
-    from consensus.text import counted
 
     click.echo(f"Added {counted(backup.restore(session.engine, file), 'run')}.")
 
@@ -65,7 +65,7 @@ def restore(session: Session, file: Path) -> None:
 def mcp(session: Session, budget: float) -> None:
     """Serve a vote, a council and a board to a coding assistant, over MCP."""
     try:
-        from consensus.mcp_server import create_server
+        from consensus.services.mcp import create_server
     except ImportError:
         raise Refusal("MCP needs an extra: pip install '.[mcp]'") from None
     session.engine.warm()

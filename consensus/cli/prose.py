@@ -12,7 +12,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import Markdown, MarkdownElement, TableElement
 from rich.text import Text
 
-from consensus.text import printable
+from consensus.base.text import printable
 
 _LINE_BREAK = re.compile(r"</?br\s*/?>", re.IGNORECASE)
 _BAR = re.compile(r"(?<!\\)\|")

@@ -10,7 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from consensus.engine import Engine
-    from consensus.runs.record import Record
+    from consensus.records.record import Record
 
 
 class Session:
@@ -46,8 +46,8 @@ class Session:
 
     def _offer_pick(self, record: Record) -> Record:
         from consensus.cli.terminal import follow, print_result
-        from consensus.engine.sequels import Pick
-        from consensus.engine.veil import letter_of
+        from consensus.engine.actions import Pick
+        from consensus.modes.desk.blind_pick import letter_of
 
         letters = [letter_of(seat.id) for seat in record.seats if seat.status == "done"]
         chosen = click.prompt("Your pick", type=click.Choice(letters, False), err=True)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from consensus.base.refusal import Refusal
 from consensus.cli.session import Session, pass_session
-from consensus.refusal import Refusal
+from consensus.seating.line_up import built_in_models, nobody_sits
 
 if TYPE_CHECKING:
     from consensus.setup.doctor import Checkup
@@ -18,12 +19,11 @@ if TYPE_CHECKING:
 @pass_session
 def doctor(session: Session, accept: bool) -> None:
     """Check each key, and look for retired models. Costs nothing."""
-    from consensus import reachable
+    from consensus.base.text import listed
     from consensus.setup import doctor as checks
-    from consensus.text import listed
 
     settings = session.engine.settings()
-    seated = reachable.built_in_models(settings)
+    seated = built_in_models(settings)
     click.echo(f"Data folder: {settings.home}" + "\nOffline mode is on." * settings.offline)
     healthy = bool(seated)
     for checkup in checks.check_all(settings):
@@ -46,15 +46,15 @@ def doctor(session: Session, accept: bool) -> None:
     if keyless:
         click.echo(f"No key: {listed(keyless)}.")
     _say(
-        f"Seated: {listed(reachable.built_in_models(session.engine.settings()))}."
+        f"Seated: {listed(built_in_models(session.engine.settings()))}."
         if seated
-        else reachable.nobody_sits(settings).message
+        else nobody_sits(settings).message
     )
     raise click.exceptions.Exit(0 if healthy else 1)
 
 
 def _report(checkup: Checkup, *, needed: bool) -> bool:
-    from consensus.text import counted
+    from consensus.base.text import counted
 
     name = checkup.label + (f" (key: {checkup.key_source})" if checkup.key_source else "")
     faulty = checkup.error is not None and checkup.error.kind != "offline" and needed
@@ -71,7 +71,7 @@ def _report(checkup: Checkup, *, needed: bool) -> bool:
 
 
 def _say(line: str, colour: str | None = None) -> None:
-    from consensus.text import printable
+    from consensus.base.text import printable
 
     if line:
         click.secho(printable(line), fg=colour)
@@ -119,8 +119,8 @@ def list_models(session: Session) -> None:
 
 
 def offer_download(session: Session, *, agreed: bool = False) -> bool:
+    from consensus.base.text import listed
     from consensus.setup.local_setup import missing
-    from consensus.text import listed
 
     needed = missing(session.engine.settings())
     if needed.models:

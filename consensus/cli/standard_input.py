@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 
 import click
 
-from consensus.refusal import MOST_FILE_BYTES, Refusal, check_file_size
+from consensus.base.refusal import MOST_FILE_BYTES, Refusal, check_file_size
 
 NAME = "standard input"
 # Seconds of silence. CI runners and other programs leave a pipe open with no thought of using it,

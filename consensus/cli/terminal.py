@@ -9,14 +9,14 @@ from rich.padding import Padding
 from rich.text import Text
 from rich.tree import Tree
 
+from consensus.base.text import dollars, printable
 from consensus.cli import deliberation
-from consensus.cli.drawing import LOOKS, grounded, line, marked
+from consensus.cli.drawing import grounded, line, look_of, marked
 from consensus.engine import Engine
-from consensus.engine.briefing import Draft
-from consensus.modes import record_of
-from consensus.runs.record import Record, SeatRecord
-from consensus.runs.watch import watch
-from consensus.text import dollars, printable
+from consensus.records.describe import record_of
+from consensus.records.record import Record, SeatRecord
+from consensus.records.watch import watch
+from consensus.seating.draft import Draft
 
 _TAIL = 60
 _CHAIR_LINES = 8
@@ -34,8 +34,8 @@ def follow(engine: Engine, run_id: str) -> Record:
     try:
         if console.is_terminal:
             with Live(console=console, transient=True, refresh_per_second=12) as live:
-                for change in watch(run_id, engine.follow(run_id)):
-                    live.update(_live(record_of(change.state), console))
+                for frame in watch(run_id, engine.follow(run_id)):
+                    live.update(_live(record_of(frame.state), console))
         else:
             engine.wait(run_id)
     except KeyboardInterrupt:
@@ -47,7 +47,7 @@ def print_result(record: Record, *, answers: bool = True) -> None:
     console = Console()
     caveat = [line(record.caveat, "yellow")] if record.caveat else []
     console.print(Group(*caveat, line(record.question[:300], "bold"), _tree(record), ""))
-    if record.mode == "vote":
+    if record.form:
         console.print(Group(*_verdict(record)))
     else:
         parts = deliberation.parts(record, console.width, answers=answers)
@@ -62,9 +62,8 @@ def print_preview(draft: Draft, *, as_json: bool) -> None:
     elif estimate and council.seats:
         for seat in council.everyone:
             notes = [seat.provider]
-            notes += (
-                [f"weight {council.weights[seat.provider]:g}"] if council.mode == "vote" else []
-            )
+            if council.form:
+                notes.append(f"weight {council.weights[seat.provider]:g}")
             notes += ["can't search"] * (council.research and not seat.searches)
             title = f"{seat.title}: " if seat.title else ""
             click.echo(printable(f"{title}{seat.model}  ({', '.join(notes)})"))
@@ -88,7 +87,7 @@ def _tree(record: Record, *, live: bool = False) -> Tree:
     tree = Tree(marked(record.verdict, record.headline + rounds, "bold"), guide_style="dim")
     for provider in record.providers:
         branch = tree
-        if record.mode == "vote":
+        if record.form:
             label = marked(provider.stance, provider.label)
             branch = tree.add(label.append(f"  {provider.rank}, weight {provider.weight:g}", "dim"))
         for seat in record.seats:
@@ -100,7 +99,7 @@ def _tree(record: Record, *, live: bool = False) -> Tree:
 def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
     state = seat.vote or ("running" if seat.busy_with else seat.status)
     shown = marked(state, seat.name)
-    shown.append(f"  {seat.standing}", LOOKS.get(state, ("", "dim"))[1])
+    shown.append(f"  {seat.standing}", look_of(state)[1])
     notes = [
         seat.title and not record.veiled and seat.model,
         seat.confidence is not None and f"{seat.confidence:.0%} sure",

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 
-class Ballot(NamedTuple):
+class Preference(NamedTuple):
     tiers: Sequence[Sequence[str]]  # best first; those in one tier are tied
     shown: int  # how many answers the reviewer read, which it may not all have ranked
 
 
-class Standing(NamedTuple):
+class Placing(NamedTuple):
     seat: str
     score: Fraction
     ballots: int
@@ -26,7 +26,7 @@ def reading_orders(seats: Sequence[str], seed: str) -> dict[str, list[str]]:
     return {seat: ring[index + 1 :] + ring[:index] for index, seat in enumerate(ring)}
 
 
-def tally(ballots: Iterable[Ballot]) -> list[Standing]:
+def tally(ballots: Iterable[Preference]) -> list[Placing]:
     """A score is the share of its rivals that an answer beat, on the ballots that ranked it."""
     points: dict[str, list[Fraction]] = defaultdict(list)
     for tiers, shown in ballots:
@@ -38,7 +38,7 @@ def tally(ballots: Iterable[Ballot]) -> list[Standing]:
     scores = {seat: sum(won, Fraction(0)) / len(won) for seat, won in points.items()}
     best_first = sorted(scores.values(), reverse=True)
     return [
-        Standing(
+        Placing(
             seat, score, len(points[seat]), best_first.index(score) + 1, best_first.count(score) > 1
         )
         for seat, score in sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))

@@ -1,55 +1,18 @@
-"""How easily a verdict could have gone another way."""
+"""Whether a verdict rests on the weights, or on one provider."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from math import lcm
 
-from consensus.counting.vote import Bloc, Stance, count, weight_by_stance
+from consensus.counting.blocs import Bloc
 
-
-def seats_to_overturn(blocs: Sequence[Bloc]) -> int | None:
-    """The fewest seats that would have to vote differently for another verdict."""
-    verdict = count(blocs)
-    if verdict == "NO_QUORUM":
-        return None
-    held = weight_by_stance(blocs)
-    half = sum(held.values(), Fraction(0)) / 2
-    if verdict != "PARTIAL":
-        leaving = [
-            (bloc.cast.count(verdict) - len(bloc.cast) // 2, bloc.weight)
-            for bloc in blocs
-            if bloc.stance == verdict
-        ]
-        return _fewest(leaving, held[verdict] - half, strictly=False)
-
-    def joining(side: Stance) -> int:
-        moves = [
-            (len(bloc.cast) // 2 + 1 - bloc.cast.count(side), bloc.weight)
-            for bloc in blocs
-            if bloc.stance not in (side, None)
-        ]
-        return _fewest(moves, half - held[side], strictly=True)
-
-    return min(joining("AGREE"), joining("DISAGREE"))
+Count = Callable[[Sequence[Bloc]], str]
 
 
-def _fewest(moves: Sequence[tuple[int, Fraction]], needed: Fraction, *, strictly: bool) -> int:
-    """A knapsack: each move takes some seats and shifts some weight."""
-    scale = lcm(needed.denominator, *(weight.denominator for _, weight in moves))
-    most_shifted = [0] * (sum(seats for seats, _ in moves) + 1)
-    for seats, weight in moves:
-        shift = int(weight * scale)
-        for used in range(len(most_shifted) - 1, seats - 1, -1):
-            most_shifted[used] = max(most_shifted[used], most_shifted[used - seats] + shift)
-    target = int(needed * scale) + strictly
-    return next(used for used, shifted in enumerate(most_shifted) if shifted >= target)
-
-
-def survives_equal_weights(blocs: Sequence[Bloc]) -> bool:
+def survives_equal_weights(count: Count, blocs: Sequence[Bloc]) -> bool:
     return count([Bloc(Fraction(1), bloc.votes) for bloc in blocs]) == count(blocs)
 
 
-def pivotal_providers(blocs: Mapping[str, Bloc]) -> list[str]:
+def pivotal_providers(count: Count, blocs: Mapping[str, Bloc]) -> list[str]:
     """Those without whose seats the rest would have reached another verdict."""
     verdict = count(list(blocs.values()))
     return [

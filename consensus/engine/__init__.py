@@ -11,50 +11,67 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from consensus.asking import Asker
-from consensus.council import Ask
-from consensus.engine import briefing, veil
+from consensus.base.refusal import Refusal
+from consensus.calls.dispatch import Dispatcher
+from consensus.config.settings import Settings
+from consensus.engine.actions import Again
 from consensus.engine.execution import HEARTBEAT_S, Executor
 from consensus.engine.prices import Prices, prices
-from consensus.engine.sequels import Again
-from consensus.fame.leaderboard import leaderboard
-from consensus.grounding.finding import Finding
+from consensus.engine.process import Process
+from consensus.forms import FORMS
 from consensus.library import Library
-from consensus.modes import announce, record_of
+from consensus.modes import MODES, announce
+from consensus.modes.desk import blind_pick
 from consensus.modes.stages import grounding
 from consensus.modes.vote.sentences import headline
-from consensus.refusal import Refusal
-from consensus.runs import rebuild, spending
-from consensus.runs.events import Brief, RunResumed
+from consensus.reading.finding import Finding
+from consensus.records.describe import record_of
+from consensus.records.imports import check_against_its_mode
+from consensus.records.record import Record
+from consensus.records.scores import scores_of
+from consensus.requests.schema import Ask
+from consensus.runs.brief import Brief
+from consensus.runs.events import Resumption
+from consensus.runs.export import read_export, replay
 from consensus.runs.log import Entry, RunLog, begin, fold
-from consensus.runs.record import MarkChanges, Marks, Record
+from consensus.runs.marks import MarkChanges, Marks
 from consensus.runs.state import RunState
-from consensus.runs.store import Listed
-from consensus.settings import Settings
+from consensus.seating.draft import Draft, draft_of
+from consensus.store import spending
+from consensus.store.database import Database
+from consensus.store.runs import Listed, Store
 from llm_providers import wire
 
 if TYPE_CHECKING:
-    from consensus.fame.outcomes import Outcomes
+    from consensus.records.outcomes import Outcomes
 
 _ONE_PRESS_S = 10.0
 _WARM_AFTER_S = 0.3  # the first page comes first
 
 
-class Engine(Executor):
+class Engine:
+    def __init__(self, settings: Callable[[], Settings] = Settings, role: str = "") -> None:
+        """`role` is WEB or WORKER for a process that stays up."""
+        self.settings, now = settings, settings()
+        self.database = Database(now.database, client=f"{role}{secrets.token_hex(8)}")
+        self.store = Store(self.database, scores_of)
+        self.process = Process(self.database, now.home, role)
+        self.executor = Executor(self.store, self.process, settings)
+
     @cached_property
     def library(self) -> Library:
         return Library(self.settings().home, self.database)
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        from consensus.fame.outcomes import Outcomes  # numpy is slow to import
+        from consensus.records.outcomes import Outcomes
 
         return Outcomes(self.database)
 
-    def draft(self, ask: Ask) -> briefing.Draft:
+    def draft(self, ask: Ask) -> Draft:
         earlier_id = ask.follows or ask.in_place_of
         earlier = record_of(self.state(earlier_id)) if earlier_id else None
-        return briefing.draft(ask, self.settings(), self.library, earlier)
+        return draft_of(ask, self.settings(), self.library, earlier)
 
     def start(
         self, ask: Ask, *, run_id: str = "", series: str | None = None, marks: Marks | None = None
@@ -66,26 +83,20 @@ class Engine(Executor):
             raise Refusal("The question is empty. Type a question or a claim.")
         if draft.refusal:
             raise draft.refusal
-        if brief.council.is_blind:
-            brief.council = veil.lettered(brief.council)
-        elif brief.council.mode == "desk" and brief.council.judge == "record":
-            picks = {e.model: e.picks for e in leaderboard(self.database, brief.kind).leaderboard}
-            brief.wins = {m: (int(p.wins), p.contests) for m, p in picks.items() if p.contests}
+        MODES[brief.council.mode].prepare(brief, self.store.picks)
         state, first = begin(run_id or new_id(), brief, time.time())
-        with self._claim(state.id):
-            self.store.create(state, [first], self.presence.id, marks or Marks(), series)
-            self._dispatch(self._log(state, [first]))
+        self.executor.start(state, first, marks or Marks(), series)
         return state.id
 
     def start_once(self, ask: Ask, key: str | None) -> str:
         """The same request under the same key is the same run, however often it is sent."""
         if not key:
             return self.start(ask)
-        with self._claim(run_id := _digest(key, ask)):
+        with self.executor.lock(run_id := _digest(key, ask)):
             try:
-                return run_id if self._created_at(run_id) else self.start(ask, run_id=run_id)
+                return run_id if self.store.created_at(run_id) else self.start(ask, run_id=run_id)
             except Refusal:
-                if not self._created_at(run_id):  # or else another process came first
+                if not self.store.created_at(run_id):  # or else another process came first
                     raise
                 return run_id
 
@@ -93,7 +104,7 @@ class Engine(Executor):
         """Even with no key, a repeat that comes hard on the first is taken for the same press."""
         ask = again(record_of(self.state(run_id)))
         for press in itertools.count() if not key else ():
-            created_at = self._created_at(_digest(key := f"press {press}", ask))
+            created_at = self.store.created_at(_digest(key := f"press {press}", ask))
             if not created_at or time.time() - created_at < _ONE_PRESS_S:
                 break
         return self.start_once(ask, key)
@@ -101,12 +112,12 @@ class Engine(Executor):
     def resume(
         self,
         run_id: str,
-        request: Callable[[RunState, Settings], RunResumed],
+        request: Callable[[RunState, Settings], Resumption],
         key: str | None = None,
     ) -> None:
         """Runs an ended run again from the top. Calls that finished are answered from its log."""
-        with self._claim(run_id):
-            running, state = self.is_running(run_id), self._fold(run_id)
+        with self.executor.lock(run_id):
+            running, state = self.is_going(run_id), self._fold(run_id)
             request_key = key and _digest(key, request)
             if request_key and request_key in state.request_keys:
                 return
@@ -114,30 +125,41 @@ class Engine(Executor):
                 raise Refusal("This run is still going. Wait for it, or stop it.", 409)
             resumed = request(state, self.settings())
             resumed.request_key = request_key
-            if not self.store.claim(run_id, self.presence.id):
-                raise Refusal("This run has just been resumed elsewhere.", 409)
-            log = self._reopen(run_id)
-            log.append(resumed)
-            log.flush()
-            self._dispatch(log)
+            self.executor.resume(run_id, resumed)
+
+    def is_going(self, run_id: str) -> bool:
+        """Recovers the run if its process has died, and then says whether it is running."""
+        self.executor.recover(run_id)
+        return self.executor.is_running(run_id)
+
+    def cancel(self, run_id: str) -> None:
+        self.executor.cancel(run_id)
+
+    def close(self) -> None:
+        self.process.closing = True
+        self.executor.close()
+        self.process.presence.leave()
+        self.database.close()
 
     def prices(self, run_id: str, without: list[str]) -> Prices:
-        self.is_running(run_id)
+        self.executor.recover(run_id)
         return prices(self._fold(run_id), self.settings(), self.draft, without)
 
     def follow(self, run_id: str, after: int = 0) -> Iterator[list[Entry]]:
         """Batches of entries until the run's last one, with an empty batch as a heartbeat."""
         if not self.store.summary(run_id).veiled:
-            yield from self._entries(run_id, after)
+            yield from self.executor.entries(run_id, after)
             return
-        yield veil.over(self._fold(run_id))[1][after:1]
+        yield blind_pick.over(self._fold(run_id))[1][after:1]
         beat_at = time.monotonic() + HEARTBEAT_S
-        for _ in self._entries(run_id, 0):
+        for _ in self.executor.entries(run_id, 0):
             if time.monotonic() > beat_at:
                 beat_at += HEARTBEAT_S
                 yield []
         state = self._fold(run_id)
-        yield (veil.over(state)[1] if state.veiled else self.store.entries(run_id))[max(after, 1) :]
+        yield (blind_pick.over(state)[1] if state.veiled else self.store.entries(run_id))[
+            max(after, 1) :
+        ]
 
     def wait(self, run_id: str) -> None:
         for _ in self.follow(run_id):
@@ -150,22 +172,23 @@ class Engine(Executor):
 
     def state(self, run_id: str) -> RunState:
         """As the user may see it."""
-        self.is_running(run_id)
+        self.executor.recover(run_id)
         state = self._fold(run_id)
-        return veil.over(state)[0] if state.veiled else state
+        return blind_pick.over(state)[0] if state.veiled else state
 
     def record(self, run_id: str) -> Record:
         """With what the user has said of it since, and what that has taught."""
         record = record_of(self.state(run_id))
         record.marks = self.store.marks(run_id)
-        if record.verdict not in (None, "NO_QUORUM") and self.store.has_outcomes():
+        leans = record.form and record.verdict in FORMS[record.form].leanings
+        if leans and self.store.has_outcomes():
             record.earned = self.outcomes.earned(record)
         return record
 
     def mark(self, run_id: str, changes: Marks) -> None:
         """Changes the marks that are given; null takes one back."""
         record = record_of(self.state(run_id))
-        if changes.truth is not None and record.mode != "vote":
+        if changes.truth is not None and not (record.form and FORMS[record.form].leanings):
             raise Refusal(f"Only a vote turns out true or false, and this is a {record.mode}.", 409)
         ticks = changes.ticks if isinstance(changes, MarkChanges) else {}
         if not {*changes.came_to_pass, *ticks} <= set(record.kill_criteria):
@@ -183,10 +206,12 @@ class Engine(Executor):
     def history(self, search: str = "", **paging: Any) -> list[Listed]:
         for run_id in self.store.running():
             with contextlib.suppress(Refusal):  # ended and deleted just now
-                self.is_running(run_id)
+                self.executor.recover(run_id)
         runs = self.store.history(search, **paging)
         for run in runs:
-            decided = run.verdict and headline(run.verdict, split=run.split)
+            decided = ""
+            if run.form and run.verdict:
+                decided = headline(FORMS[run.form], run.verdict, split=run.split)
             if run.status == "finished":
                 run.outcome = decided or run.mode.title()
             else:
@@ -204,23 +229,24 @@ class Engine(Executor):
 
     def import_record(self, data: Any) -> str:
         """Stores an exported run under a new id, so that nothing is ever overwritten."""
-        export = rebuild.read_export(data)
-        state, entries = rebuild.replay(new_id(), export, announce)
+        export = read_export(data)
+        check_against_its_mode(export)
+        state, entries = replay(new_id(), export, announce)
         record_of(state)  # a file that can't be shown is not stored
-        self.store.create(state, entries, self.presence.id, export.marks)
+        self.store.create(state, entries, export.marks)
         return state.id
 
     def ground(self, claim: str, *, online: bool) -> Finding:
         """Checks one claim outside any run."""
         brief = self.draft(Ask(question=claim, online_checks=online)).brief
-        asker = self.scratch(brief)
-        grounding.ask(asker, [brief.question], brief.council.seats)
-        return grounding.findings(asker.state)[brief.question]
+        dispatcher = self.scratch(brief)
+        grounding.ask(dispatcher, [brief.question], brief.council.seats)
+        return grounding.findings(dispatcher.state)[brief.question]
 
-    def scratch(self, brief: Brief) -> Asker:
+    def scratch(self, brief: Brief) -> Dispatcher:
         """For calls that belong to no run. Its log is kept in memory alone."""
         state, first = begin(new_id(), brief, time.time())
-        return Asker(RunLog(state, [first], lambda *_: None, announce), self.settings())
+        return Dispatcher(RunLog(state, [first], lambda *_: None, announce), self.settings())
 
     def warm(self) -> None:
         """Readies a server: loads the seated routes' SDKs in the background. Nothing is sent."""
@@ -235,11 +261,6 @@ class Engine(Executor):
         timer = threading.Timer(_WARM_AFTER_S, load)
         timer.daemon = True
         timer.start()
-
-    def _created_at(self, run_id: str) -> float | None:
-        with contextlib.suppress(Refusal):
-            return float(self.store.summary(run_id).created_at)
-        return None
 
     def _fold(self, run_id: str) -> RunState:
         return fold(run_id, self.store.entries(run_id))

@@ -1,140 +1,149 @@
-"""Who runs what: this process's live runs, the queue, and runs whose process has died."""
+"""Runs modes on threads: this process's live runs, the queue's, and those of dead processes."""
 
 import contextlib
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from consensus.asking import Asker, Stopped
-from consensus.fame.scores import scores_of
+from consensus.base.refusal import Refusal
+from consensus.calls.dispatch import Dispatcher, Stopped
+from consensus.config.settings import Settings
+from consensus.engine.process import Process
 from consensus.modes import announce, mode_of
-from consensus.refusal import Refusal
 from consensus.runs import events
-from consensus.runs.database import NEEDS_EXTRA, Database
-from consensus.runs.events import Status
+from consensus.runs.events import Resumption, Status
 from consensus.runs.log import Entry, RunLog, fold
-from consensus.runs.presence import POLL_S, Presence
+from consensus.runs.marks import Marks
 from consensus.runs.state import RunState
-from consensus.runs.store import BATCH, Store
-from consensus.settings import Settings
-
-if TYPE_CHECKING:
-    from consensus.team.membership import Team
+from consensus.store.leases import QUEUE, Lease
+from consensus.store.presence import POLL_S
+from consensus.store.runs import BATCH, Store
 
 HEARTBEAT_S = 5.0
-QUEUE = "queue"  # the owner of whatever waits for a worker
-WEB, WORKER = "web-", "worker-"
 _logger = logging.getLogger(__name__)
 
 
-class Executor:
-    """In a team, web processes and workers leave new runs to the queue; a command runs its own."""
+class _Live(NamedTuple):
+    dispatcher: Dispatcher
+    lease: Lease
 
-    def __init__(self, settings: Callable[[], Settings] = Settings, role: str = "") -> None:
-        self.settings = settings
-        now = settings()
-        self.database = Database(now.database, client=f"{role}{secrets.token_hex(8)}")
-        self.store = Store(self.database, scores_of)
-        self.team = _join_team(self.database) if self.database.is_shared else None
-        self.presence: Team | Presence = self.team or Presence(now.home / "processes")
-        self.delegates = bool(self.team and role)
-        self.closing = False
-        self._live: dict[str, Asker] = {}
-        self._claims = WeakValueDictionary[str, contextlib.AbstractContextManager[object]]()
-        self._claims_lock = threading.Lock()
+
+class Executor:
+    def __init__(self, store: Store, process: Process, settings: Callable[[], Settings]) -> None:
+        self._store, self._process, self._settings = store, process, settings
+        self._leases = process.runs
+        self._live: dict[str, _Live] = {}
+        self._locks = WeakValueDictionary[str, contextlib.AbstractContextManager[object]]()
+        self._locks_lock = threading.Lock()
         self._closed = threading.Event()
         threading.Thread(target=self._obey_stop_requests, daemon=True).start()
 
-    def is_at_work(self, owner: str) -> bool:
-        """Whether what this process or the queue holds will go on without the user."""
-        if owner == self.presence.id or (self.team and owner.startswith((QUEUE, WORKER))):
-            return True
-        return self.presence.is_alive(owner)
+    def lock(self, run_id: str) -> contextlib.AbstractContextManager[object]:
+        """Among this process's threads, so that a run is both leased and live, or neither."""
+        with self._locks_lock:
+            return self._locks.setdefault(run_id, threading.RLock())
+
+    def start(self, state: RunState, first: Entry, marks: Marks, series: str | None) -> None:
+        with self.lock(state.id):
+            lease = self._leases.new(state.id)
+            self._store.create(state, [first], marks, lease, series)
+            self._set_going(self._log(state, [first], lease), lease)
+
+    def resume(self, run_id: str, action: Resumption) -> None:
+        with self.lock(run_id):
+            if (lease := self._leases.take(run_id)) is None:
+                raise Refusal("This run has just been resumed elsewhere.", 409)
+            log = self._reopen(lease)
+            log.append(action)
+            log.flush()
+            self._set_going(log, lease)
 
     def is_running(self, run_id: str) -> bool:
-        """A dead worker's run goes back to the queue. Any other dead process's waits for Resume."""
-        if (owner := self.store.running_owner(run_id)) is None:
-            return False
-        if run_id in self._live or (self.team and owner == QUEUE):
-            return True
-        if owner != self.presence.id and self.presence.is_alive(owner):
-            return True
-        with self._claim(run_id):
-            if run_id in self._live:
-                return True
-            if self.team and owner.startswith(WORKER):
-                self._enqueue(run_id, owner)
+        """Even if its process has died, until it is recovered."""
+        return self._leases.find(run_id) is not None
+
+    def recover(self, run_id: str) -> None:
+        """Gives a dead worker's run back to the queue, and ends any other that nobody is running.
+
+        Refuses if there is no such run.
+        """
+        if run_id in self._live:
+            return
+        with self.lock(run_id):
+            lease = self._leases.find(run_id)
+            if lease is None and self._store.summary(run_id).status == "running":
+                lease = self._leases.take(run_id)  # it was restored from a backup
+            if lease is None or run_id in self._live:
+                return
+            if lease.owner != self._process.presence.id and self._leases.is_kept(lease):
+                return
+            if self._leases.passes_to_the_queue(lease):
+                self._enqueue(lease)
             else:
-                self._end_for(owner, run_id, "interrupted")
-            return self.store.running_owner(run_id) is not None
+                self._end(lease, "interrupted")
 
     def take(self, run_id: str) -> None:
         """A worker runs a queued run to its end, from wherever its log has got to."""
-        with self._claim(run_id):
+        with self.lock(run_id):
             if run_id in self._live:  # taken from us while we were silent, and not yet dropped
                 return
-            if not self.store.claim(run_id, self.presence.id, from_owner=QUEUE):
+            queued = self._leases.find(run_id)
+            if queued is None or queued.owner != QUEUE:
                 return
-            if self.store.summary(run_id).stop_requested:
-                self._end_for(self.presence.id, run_id, "cancelled")
+            if queued.stop_requested:
+                self._end(queued, "cancelled")
                 return
-            asker = self._adopt(self._reopen(run_id))
-        self._run(asker)
+            if (lease := self._leases.take_over(queued)) is None:
+                return
+            dispatcher = self._adopt(self._reopen(lease), lease)
+        self._run(dispatcher)
 
-    def offer(self, run_id: str) -> None:
-        """Tells the workers of a run that the queue holds."""
-        if self.team:
-            self.team.enqueue("run", run_id, background=self._is_background(run_id))
+    def offer(self, lease: Lease) -> None:
+        self._process.offer(lease, background=self._is_background(lease.name))
 
     def cancel(self, run_id: str) -> None:
         """Returns once the run has stopped, whichever process it is in."""
-        if asker := self._live.get(run_id):
-            asker.stop("cancelled")
-        elif self.is_running(run_id):
-            self.store.request_stop(run_id)
-            with self._claim(run_id):
-                self._end_for(QUEUE, run_id, "cancelled")
+        if live := self._live.get(run_id):
+            live.dispatcher.stop("cancelled")
+        else:
+            self.recover(run_id)
+            self._leases.request_stop(run_id)
+            if (lease := self._leases.find(run_id)) and lease.owner == QUEUE:
+                self._end(lease, "cancelled")
         _wait_until(lambda: not self.is_running(run_id))
-        with self._claim(run_id):  # a process that does not answer loses the run
-            run = self.store.summary(run_id)
-            if run.stop_requested and run_id not in self._live:
-                self._end_for(run.owner, run_id, "cancelled")
+        lease = self._leases.find(run_id)
+        if lease and lease.stop_requested and run_id not in self._live:
+            self._end(lease, "cancelled")  # a process that does not answer loses the run
 
     def close(self) -> None:
         """Marks this process's runs as interrupted, and wakes their streams."""
-        self.closing = True
-        for asker in list(self._live.values()):
-            asker.stop("interrupted")
+        for live in list(self._live.values()):
+            live.dispatcher.stop("interrupted")
         _wait_until(lambda: not self._live, 0.7)
         self._closed.set()
-        self.presence.leave()
-        self.database.close()
 
-    def _claim(self, run_id: str) -> contextlib.AbstractContextManager[object]:
-        """A lock, so that a run is ours both in the store and in `_live`, or in neither."""
-        with self._claims_lock:
-            return self._claims.setdefault(run_id, threading.RLock())
-
-    def _entries(self, run_id: str, after: int) -> Iterator[list[Entry]]:
+    def entries(self, run_id: str, after: int) -> Iterator[list[Entry]]:
+        """Batches of entries until the run's last one, with an empty batch as a heartbeat."""
         quiet_since = time.monotonic()
-        with self.presence.listening(run_id) as wait_for_news:
+        with self._process.presence.listening(run_id) as wait_for_news:
             while not self._closed.is_set():
-                if asker := self._live.get(run_id):
-                    while (batch := asker.log.wait_after(after, HEARTBEAT_S)) is not None:
+                if live := self._live.get(run_id):
+                    log = live.dispatcher.log
+                    while (batch := log.wait_after(after, HEARTBEAT_S)) is not None:
                         after += len(batch)
                         yield batch
                 try:
+                    self.recover(run_id)
                     running = self.is_running(run_id)
                 except Refusal:
-                    if asker:  # its last event has already said why the store failed
+                    if live:  # its last event has already said why the store failed
                         return
                     raise
-                batch = self.store.entries(run_id, after)
+                batch = self._store.entries(run_id, after)
                 if batch or time.monotonic() > quiet_since + HEARTBEAT_S:
                     after, quiet_since = after + len(batch), time.monotonic()
                     yield batch
@@ -142,81 +151,77 @@ class Executor:
                     return
                 wait_for_news()
 
-    def _dispatch(self, log: RunLog) -> None:
-        """The run is ours in the store, and the caller holds its `_claim`."""
-        if self.delegates:
-            self._enqueue(log.state.id, self.presence.id)
-        elif not self.closing:
-            asker = self._adopt(log)
-            threading.Thread(target=self._run, args=[asker], name="run", daemon=True).start()
+    def _set_going(self, log: RunLog, lease: Lease) -> None:
+        if self._process.delegates:
+            self._enqueue(lease)
+        elif not self._process.closing:
+            dispatcher = self._adopt(log, lease)
+            threading.Thread(target=self._run, args=[dispatcher], name="run", daemon=True).start()
 
-    def _adopt(self, log: RunLog) -> Asker:
-        background = self._is_background(log.state.id)
-        asker = self._live[log.state.id] = Asker(log, self.settings(), background=background)
-        return asker
+    def _adopt(self, log: RunLog, lease: Lease) -> Dispatcher:
+        dispatcher = Dispatcher(log, self._settings(), background=self._is_background(lease.name))
+        self._live[lease.name] = _Live(dispatcher, lease)
+        return dispatcher
 
-    def _enqueue(self, run_id: str, owner: str) -> None:
-        if self.team and self.store.claim(run_id, QUEUE, from_owner=owner):
-            self.offer(run_id)
+    def _enqueue(self, lease: Lease) -> None:
+        if queued := self._leases.take_over(lease, QUEUE):
+            self.offer(queued)
 
     def _is_background(self, run_id: str) -> bool:
         """Nobody waits for one row of a batch, so it gives way to a person's question."""
-        return str(self.store.summary(run_id).series).startswith(BATCH)
+        return str(self._store.summary(run_id).series).startswith(BATCH)
 
-    def _end_for(self, owner: str, run_id: str, status: Status) -> None:
-        if self.store.claim(run_id, self.presence.id, from_owner=owner):
-            log = self._reopen(run_id)
-            log.append(events.RunFinished(status=status))
-            log.flush()
+    def _end(self, old: Lease, status: Status) -> None:
+        with self.lock(old.name):
+            if (lease := self._leases.take_over(old)) is None:
+                return
+            log = self._reopen(lease)
+            if log.state.status == "running":
+                log.append(events.RunFinished(status=status))
+                log.flush()
+            else:  # its process died just before resuming it
+                self._leases.release(lease)
 
-    def _run(self, asker: Asker) -> None:
-        log, error = asker.log, None
+    def _run(self, dispatcher: Dispatcher) -> None:
+        log, error = dispatcher.log, None
         status: Status = "finished"
         try:
-            mode_of(log.state).run(asker)
-            asker.wait()  # for the calls that a stage left behind as late
+            mode_of(log.state).run(dispatcher)
+            dispatcher.wait()  # for the calls that a stage left behind as late
         except Stopped:
-            status = asker.stopped_as or "cancelled"
+            status = dispatcher.stopped_as or "cancelled"
         except Refusal as refusal:
             status, error = "failed", refusal.message
         except Exception as bug:
             _logger.exception("Run %s failed", log.state.id)
             status, error = "failed", f"Consensus itself failed ({type(bug).__name__}: {bug})."
         try:
-            asker.hang_up()
+            dispatcher.hang_up()
             log.announce()
-            if not (status == "interrupted" and self.delegates):  # another worker takes it over
+            if not (status == "interrupted" and self._process.delegates):  # a worker takes it over
                 log.append(events.RunFinished(status=status, error=error))
             log.flush()
         except Refusal as refusal:
             _logger.error("Run %s could not be stored. %s", log.state.id, refusal.message)
         finally:
-            with self._claim(log.state.id):
-                if self._live.get(log.state.id) is asker:
+            with self.lock(log.state.id):
+                if (live := self._live.get(log.state.id)) and live.dispatcher is dispatcher:
                     del self._live[log.state.id]
             log.close()
 
-    def _reopen(self, run_id: str) -> RunLog:
-        history = self.store.entries(run_id)
-        return self._log(fold(run_id, history), history)
+    def _reopen(self, lease: Lease) -> RunLog:
+        history = self._store.entries(lease.name)
+        return self._log(fold(lease.name, history), history, lease)
 
-    def _log(self, state: RunState, history: Sequence[Entry]) -> RunLog:
-        return RunLog(state, history, partial(self.store.append, owner=self.presence.id), announce)
+    def _log(self, state: RunState, history: Sequence[Entry], lease: Lease) -> RunLog:
+        return RunLog(state, history, partial(self._store.append, lease=lease), announce)
 
     def _obey_stop_requests(self) -> None:
         while not self._closed.wait(POLL_S * 2):
-            live = self._live.copy()
+            ours = {live.lease: live.dispatcher for live in self._live.copy().values()}
             with contextlib.suppress(Refusal):  # the runs themselves report a failing store
-                for run_id in self.store.to_stop(list(live), self.presence.id) if live else ():
-                    live[run_id].stop("cancelled")
-
-
-def _join_team(database: Database) -> Team:
-    try:
-        from consensus.team.membership import Team
-    except ImportError:
-        raise Refusal(NEEDS_EXTRA) from None
-    return Team(database)
+                for lease in self._leases.to_give_up(ours) if ours else ():
+                    ours[lease].stop("cancelled")
 
 
 def _wait_until(done: Callable[[], bool], timeout_s: float = 2.0) -> None:

@@ -3,15 +3,16 @@
 import contextlib
 from collections.abc import Callable
 
-from consensus.council import Ask
-from consensus.engine.briefing import Draft
-from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Resume, Sequel
-from consensus.modes import record_of, retries
-from consensus.refusal import Refusal
-from consensus.runs.events import Estimate
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.config.settings import Settings
+from consensus.engine.actions import Action, Again, Argue, CheckWording, Ground, Resume
+from consensus.modes import retries
+from consensus.records.describe import record_of
+from consensus.requests.schema import Ask
+from consensus.runs.brief import Estimate
 from consensus.runs.state import RunState
-from consensus.schema import Data
-from consensus.settings import Settings
+from consensus.seating.draft import Draft
 
 
 class Prices(Data):
@@ -35,14 +36,14 @@ def prices(
         return Prices()
     record = record_of(state)
 
-    def of(action: Sequel | Again) -> Estimate | None:
+    def of(action: Action | Again) -> Estimate | None:
         with contextlib.suppress(Refusal):
             if isinstance(action, Again):
                 return draft(action(record)).brief.estimate
             return action.price(state, settings)
         return None
 
-    offers: dict[str, dict[str, Sequel | Again]] = {
+    offers: dict[str, dict[str, Action | Again]] = {
         "argue": {"argue": Argue()},
         "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
         "ground": {"ground": Ground(online_checks=True)},

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from consensus.council import Sitting
+from consensus.base.schema import Data
 from consensus.evaluation.trials import Trial
 from consensus.fame.leaderboard import Rate
-from consensus.schema import Data
+from consensus.runs.brief import Sitting
 
 
 class Comparison(Data):
@@ -23,7 +23,7 @@ class Comparison(Data):
     alone_seconds: float | None
 
 
-class Report(Data):
+class EvaluationReport(Data):
     format: str = "consensus-evaluation/1"
     council: Sitting
     referee: str | None

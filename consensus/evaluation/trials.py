@@ -4,23 +4,28 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from consensus import prompts, reachable
-from consensus.asking import Job
-from consensus.council import Ask, Seat, Seated
-from consensus.engine import Engine
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.calls import prompts
+from consensus.calls.availability import obstacle
+from consensus.calls.dispatch import Job
+from consensus.engine import Engine, new_id
 from consensus.evaluation.grading import evened, is_right
-from consensus.fame.kinds import kind_of
+from consensus.groups.group import Group
+from consensus.modes import MODES
 from consensus.modes.stages.answers import mask_for
 from consensus.reading.ranking import Ranking, read_ranking
-from consensus.refusal import Refusal
-from consensus.runs.record import Record
-from consensus.schema import Data
+from consensus.records.record import Record
+from consensus.requests.schema import Ask, Seat
+from consensus.runs.brief import Seated
+from consensus.seating.kinds import kind_of
+from consensus.seating.line_up import as_seated, ready_models
+from consensus.store.runs import BATCH
 from consensus.uploads.sheets import Sheet
 
 Outcome = Literal["win", "tie", "loss"]
 _FINAL_LINE = "\n\nEnd your answer with ANSWER: and the result alone."
 _ALL_THREE = 2  # the models alone and the referee together cost about as much as the council
-_SERIES = "batch:evaluation"  # keeps these runs out of the history
 
 
 class Attempt(Data):
@@ -53,46 +58,48 @@ class Evaluation:
         if draft.refusal:
             raise draft.refusal
         self.council, self.estimate = draft.brief.council, draft.brief.estimate
-        if self.council.mode != "council" or len(self.council.seats) < 2:
+        self._mode = MODES[self.council.mode]
+        if not self._mode.merges or len(self.council.seats) < 2:
             raise Refusal("An evaluation needs a council in council mode, with two or more seats.")
         self._ask = ask
+        # As a batch's are, its runs are kept out of the history.
+        self._group = Group(engine, f"{BATCH}evaluation-{new_id()}", self.council.budget_usd)
         self.models = list(dict.fromkeys(seat.model for seat in self.council.seats))
         self.referee = None if all(self._known) else self._outsider(referee)
 
     def trials(self) -> Iterator[Trial]:
         """Stops early when the budget is spent."""
-        left = self.council.budget_usd
         for question, known, kind in zip(self._questions, self._known, self._kinds, strict=True):
-            if left < _ALL_THREE * ((self.estimate and self.estimate.cost_usd) or 0):
+            if self._group.left_usd < _ALL_THREE * (
+                (self.estimate and self.estimate.cost_usd) or 0
+            ):
                 return
-            trial = self._trial(question, known, kind.lower() or kind_of(question, "council"), left)
-            left = max(0, left - trial.total_usd)
-            yield trial
+            yield self._trial(question, known, kind.lower() or kind_of(question, self._mode))
 
     def _outsider(self, named: str | None) -> Seated:
         settings = self._engine.settings()
         insiders = {seat.name for seat in self._as_seated([s.model for s in self.council.everyone])}
-        offered = self._as_seated([named] if named else reachable.ready_models(settings))
+        offered = self._as_seated([named] if named else ready_models(settings))
         referee = next((seat for seat in offered if seat.name not in insiders), None)
         if referee is None:
             raise Refusal("The referee must be a model that is not on the council. Use --referee.")
-        if trouble := reachable.obstacle(referee.model, settings):
+        if trouble := obstacle(referee.model, settings):
             raise Refusal(f"The referee can't be asked. {trouble.message}")
         return referee
 
     def _as_seated(self, models: list[str]) -> list[Seated]:
         seats = [Seat(model=model) for model in dict.fromkeys(models)]
-        return reachable.as_seated(seats, self._engine.settings())
+        return as_seated(seats, self._engine.settings())
 
     def _hold(self, **fields: object) -> Record:
         ask = self._ask.model_copy(update=fields)
-        return self._engine.finish(self._engine.start(ask, series=_SERIES))
+        return self._engine.finish(self._group.start(ask, self._group.left_usd))
 
-    def _trial(self, question: str, known: str, kind: str, budget: float) -> Trial:
-        asked = {"question": question + _FINAL_LINE * bool(known), "budget_usd": budget}
-        together = self._hold(**asked)
-        asked["budget_usd"] = max(0, budget - (together.cost_usd or 0))
-        apart = self._hold(**asked, mode="parallel", seats=[Seat(model=m) for m in self.models])
+    def _trial(self, question: str, known: str, kind: str) -> Trial:
+        asked = question + _FINAL_LINE if known else question
+        together = self._hold(question=asked)
+        seats = [Seat(model=model) for model in self.models]
+        apart = self._hold(question=asked, mode="parallel", seats=seats)
         chair = [call for call in together.calls if call.stage == "chair" and call.finished_at]
         council = Attempt(
             model="council",
@@ -120,8 +127,10 @@ class Evaluation:
             for rival in rivals:
                 rival.council_outcome = _outcome(bool(council.right) - bool(rival.right))
         else:
-            together.council.budget_usd = max(0, budget - spent)
-            spent += self._have_judged(together, council, rivals)
+            together.council.budget_usd = self._group.left_usd
+            refereeing = self._have_judged(together, council, rivals)
+            self._group.budget_usd -= refereeing  # the referee's calls belong to no run
+            spent += refereeing
         return Trial(
             prompt=question,
             kind=kind,
@@ -135,15 +144,15 @@ class Evaluation:
     def _have_judged(self, run: Record, council: Attempt, rivals: list[Attempt]) -> float:
         """Each pair is read in both orders, and a win needs both. Returns what that cost."""
         assert self.referee
-        asker, mask, jobs = self._engine.scratch(run), mask_for(run), list[Job]()
+        dispatcher, mask, jobs = self._engine.scratch(run), mask_for(run), list[Job]()
         for rival in rivals:
             pair = [evened(mask(attempt.text or "")) for attempt in (council, rival)]
             for texts in (pair, pair[::-1]):
                 prompt = partial(prompts.render, "referee", question=run.question, texts=texts)
                 read = partial(read_ranking, count=2)
                 jobs.append(Job("referee", len(jobs) + 1, self.referee, prompt, read))
-        asker.ask(jobs)
-        calls = [asker.state.latest[job.key] for job in jobs]
+        dispatcher.ask(jobs)
+        calls = [dispatcher.state.latest[job.key] for job in jobs]
         for rival, first, second in zip(rivals, calls[::2], calls[1::2], strict=True):
             rival.referee_said = [c.error.message if c.error else c.text for c in (first, second)]
             if isinstance(first.reading, Ranking) and isinstance(second.reading, Ranking):
@@ -151,7 +160,7 @@ class Evaluation:
                 rival.council_outcome = _outcome(
                     (best == (["A"], ["B"])) - (best == (["B"], ["A"]))
                 )
-        return asker.state.cost_usd or 0
+        return dispatcher.state.cost_usd or 0
 
 
 def _outcome(lead: int) -> Outcome:

@@ -7,14 +7,15 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from consensus import reachable
-from consensus.council import Kind
+from consensus.base.fields import Kind
+from consensus.base.schema import Data
+from consensus.base.text import counted
+from consensus.calls.availability import locate, obstacle
+from consensus.config.settings import Settings
 from consensus.counting.intervals import wilson
-from consensus.runs.database import Database
-from consensus.runs.tables import scores
-from consensus.schema import Data
-from consensus.settings import Settings
-from consensus.text import counted
+from consensus.seating.line_up import NO_SEAT, ready_models
+from consensus.store.database import Database
+from consensus.store.tables import scores
 
 Contest = Literal["picks", "peers"]
 _FREE_HEAD_START = 0.1
@@ -98,11 +99,11 @@ def suggest(board: Leaderboard, settings: Settings) -> Suggestion:
     """A free model is preferred unless a paid one wins over ten points more often."""
     rates: dict[str, Rate] = {e.model: getattr(e, board.by) for e in board.leaderboard}
     proven = {model: r.rate or 0 for model, r in rates.items() if r.contests >= _FEWEST_CONTESTS}
-    models = dict.fromkeys([*proven, *reachable.ready_models(settings)])
-    ready = [model for model in models if not reachable.obstacle(model, settings)]
+    models = dict.fromkeys([*proven, *ready_models(settings)])
+    ready = [model for model in models if not obstacle(model, settings)]
 
     def merit(model: str) -> tuple[bool, float, bool]:
-        endpoint, model_id = reachable.locate(model, settings)
+        endpoint, model_id = locate(model, settings)
         free = endpoint.is_free(model_id)
         return model in proven, round(proven.get(model, 0) + _FREE_HEAD_START * free, 9), free
 
@@ -115,7 +116,7 @@ def suggest(board: Leaderboard, settings: Settings) -> Suggestion:
             f" {counted(len(seats) - known, 'seat')} had fewer than {_FEWEST_CONTESTS} contests,"
             " so there is no evidence for them yet."
         )
-    return Suggestion(seats=seats, sentence=sentence if seats else reachable.NO_SEAT)
+    return Suggestion(seats=seats, sentence=sentence if seats else NO_SEAT)
 
 
 def _entrant(model: str, kind: Kind | None, rows: Sequence[Sequence[Any]]) -> Entrant:

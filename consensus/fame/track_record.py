@@ -7,17 +7,18 @@ from statistics import fmean
 import numpy as np
 import sqlalchemy as sa
 
-from consensus.counting import line_up, track
-from consensus.counting.earned import FEWEST_OUTCOMES, Array, Fit, Votes
-from consensus.counting.thrift import unknown_as_dearest
+from consensus.base.schema import Data
+from consensus.base.text import counted
+from consensus.config.settings import Settings
+from consensus.counting.prices import unknown_as_dearest
 from consensus.fame.leaderboard import Rate
-from consensus.fame.outcomes import TABLE_PREFIX, Case, Outcomes
 from consensus.fame.track_schema import Accuracy, Bin, LineUp, Pair, TrackRecord
-from consensus.runs.shelf import Shelf
-from consensus.runs.tables import scores
-from consensus.schema import Data
-from consensus.settings import Settings
-from consensus.text import counted
+from consensus.forms.claim import line_up, track
+from consensus.forms.claim.earned import FEWEST_OUTCOMES, Array, Fit, Votes
+from consensus.records.outcomes import Case, Outcomes
+from consensus.store.named import NamedItems
+from consensus.store.runs import BATCH
+from consensus.store.tables import scores
 
 _BINS = 10
 _PAIRS = 5
@@ -37,8 +38,8 @@ def track_record(outcomes: Outcomes, settings: Settings, group: str | None = Non
 
 
 def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> TrackRecord:
-    tables = Shelf(outcomes.database, "batch", _Table).all()
-    files = {TABLE_PREFIX + table.id: table.name.casefold() for table in tables}
+    tables = NamedItems(outcomes.database, "batch", _Table).all()
+    files = {BATCH + table.id: table.name.casefold() for table in tables}
 
     def groups_of(case: Case) -> list[str]:
         return list(dict.fromkeys(filter(None, [case.tag, case.kind, files.get(case.table or "")])))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from consensus.counting.earned import FEWEST_OUTCOMES, Cast, Fit, Votes
-from consensus.counting.vote import STANCES
-from consensus.refusal import Refusal
-from consensus.text import decode
+from consensus.base.refusal import Refusal
+from consensus.base.text import decode, listed
+from consensus.forms.claim.count import LEANINGS
+from consensus.forms.claim.earned import FEWEST_OUTCOMES, Cast, Fit, Votes
 from consensus.uploads.headings import as_text
 from consensus.uploads.json_rows import json_lines
 from consensus.uploads.truths import truth_of
@@ -79,8 +79,8 @@ def _cast(item: Any, where: str) -> Cast:
         raise Refusal(f"{where}, has no `vote`. Write null if the model gave none.")
     written = _plain(fields["vote"])
     vote = written.upper().removesuffix(".")
-    if vote not in (*STANCES, "ABSTAIN", ""):
-        choices = "AGREE, DISAGREE, PARTIAL or ABSTAIN"
+    if vote not in (*LEANINGS, "ABSTAIN", ""):
+        choices = listed([*LEANINGS, "ABSTAIN"], "or")
         raise Refusal(f"{where}: “{written[:40]}” is not a vote. Write {choices}.")
     voter = f"{provider}:{model}" if provider else model
     return Cast(voter, vote or None, _confidence(_plain(fields.get("confidence")), where))

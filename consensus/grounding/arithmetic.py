@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from consensus.grounding.finding import Finding
+from consensus.reading.finding import Finding
 from consensus.reading.numbers import Mark, evened_out, is_ambiguous, with_bare_figures
 
 _LONGEST_CLAIM = 300

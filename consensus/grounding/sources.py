@@ -10,7 +10,7 @@ from typing import Any
 import requests
 
 from consensus.grounding.arithmetic import NUMBER, Equation, equations, rounds_to, under_either_mark
-from consensus.grounding.finding import Finding, Passage
+from consensus.reading.finding import Finding, Passage
 
 ADDRESSES = {
     "Frankfurter": "https://api.frankfurter.dev/v2/rate",

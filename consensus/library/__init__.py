@@ -8,15 +8,16 @@ from typing import Annotated, Any
 
 from pydantic import Field, computed_field
 
-from consensus.council import Budget, Mode, Name, Pack, Seat
+from consensus.base.fields import Budget, Name
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Schema
+from consensus.base.text import listed
 from consensus.library.files import load
 from consensus.library.members import Member
 from consensus.library.personas import Personas, taken
-from consensus.refusal import Refusal
-from consensus.runs.database import Database
-from consensus.runs.shelf import Shelf
-from consensus.schema import Schema
-from consensus.text import listed
+from consensus.requests.schema import Pack, Seat
+from consensus.store.database import Database
+from consensus.store.named import NamedItems
 
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]{1,60})\}\}")
 
@@ -48,9 +49,9 @@ class SavedPack(Pack):
 class Library:
     def __init__(self, home: Path, database: Database) -> None:
         self.personas = Personas(home / "personas")
-        self.members = Shelf(database, "member", Member)
-        self.packs = Shelf(database, "pack", SavedPack)
-        self.prompts = Shelf(database, "prompt", SavedPrompt)
+        self.members = NamedItems(database, "member", Member)
+        self.packs = NamedItems(database, "pack", SavedPack)
+        self.prompts = NamedItems(database, "prompt", SavedPrompt)
 
     def councils(self) -> list[SavedPack]:
         return built_in_councils() + self.packs.all()
@@ -80,17 +81,17 @@ class Library:
 
 
 def keep[Item: (Member, SavedPack, SavedPrompt)](
-    shelf: Shelf[Item], item: Item, *, new: bool
+    items: NamedItems[Item], item: Item, *, new: bool
 ) -> Item:
     """Replaces only the one of exactly that name, and not even that if this is meant to be new."""
 
     def replaced(old: Item) -> Item:
         if new or old.name != item.name:
-            raise taken(shelf.noun, old.name)
+            raise taken(items.noun, old.name)
         return item
 
-    if not shelf.add(item.name, item):
-        shelf.change(item.name, replaced)
+    if not items.add(item.name, item):
+        items.change(item.name, replaced)
     return item
 
 
@@ -104,8 +105,10 @@ def archetypes() -> list[Member]:
     return [Member(**fields) for fields in _data("archetypes.yaml")]
 
 
-def default_council(mode: Mode) -> Pack:
-    return next(pack for pack in built_in_councils() if pack.mode == mode).as_council()
+def default_council(mode: str) -> Pack:
+    """The first that is built in for a mode. With none, every model that is ready sits."""
+    packs = (pack for pack in built_in_councils() if pack.mode == mode)
+    return next(packs, SavedPack(name=mode, mode=mode)).as_council()
 
 
 def _data(name: str) -> Any:

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from consensus.council import Pack
-from consensus.refusal import Refusal, check_file_size, refusing_invalid
-from consensus.text import decode
+from consensus.base.refusal import Refusal, check_file_size, refusing_invalid
+from consensus.base.text import decode
+from consensus.requests.schema import Pack
 
 _MOST_BYTES = 2_000_000
 _FENCE = re.compile(r"^```\w* *$", re.MULTILINE)

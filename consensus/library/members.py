@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from consensus import prompts
-from consensus.council import ModelName, Name
-from consensus.schema import Schema
+from consensus.base.fields import ModelName, Name
+from consensus.base.schema import Schema
+from consensus.calls import prompts
 
 Lines = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]],
@@ -24,4 +24,4 @@ class Member(Schema):
 
     @property
     def role(self) -> str:
-        return prompts.render("member", member=self).user
+        return prompts.render("member", member=self).message.text

@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 import yaml
 
-from consensus.council import DEFAULT_BUDGET_USD, Pack, Seat
+from consensus.base.fields import DEFAULT_BUDGET_USD
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.base.text import counted, dollars
 from consensus.library import Library, SavedPack, built_in_councils, keep
-from consensus.refusal import Refusal
-from consensus.schema import Data
-from consensus.text import counted, dollars
+from consensus.requests.schema import Pack, Seat
 
 
 class Imported(Data):

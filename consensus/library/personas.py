@@ -5,21 +5,21 @@ from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
-from consensus import saving
-from consensus.council import Name, Role
-from consensus.refusal import Refusal, refusing_invalid
-from consensus.schema import Schema
-from consensus.text import decode, listed, printable, slug
+from consensus.base import atomic_write
+from consensus.base.fields import Name, Role
+from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.base.schema import Schema
+from consensus.base.text import decode, listed, printable, slug
 
 _BUILT_IN = Path(__file__).parent.with_name("data") / "personas"
 
 
-class Wording(Schema):
+class PersonaText(Schema):
     title: Name
     role: Role
 
 
-class Persona(Wording):
+class Persona(PersonaText):
     name: str
     own: bool
 
@@ -52,7 +52,7 @@ class Personas:
         )
         return next(matches, None)
 
-    def save(self, name: str, wording: Wording, *, new: bool = False) -> Persona:
+    def save(self, name: str, wording: PersonaText, *, new: bool = False) -> Persona:
         """Changes the persona of that name. Any other gets a file that is not yet there."""
         if not slug(name) or not wording.role.strip():
             raise Refusal("A persona needs a name with a letter or digit in it, and a role.")
@@ -63,7 +63,7 @@ class Personas:
             raise taken("persona", old.title)
         name = old.name if old else self._free_name(slug(name))
         file = files.get(name, self.folder / f"{name}.md")
-        saving.save(file, [f"# {wording.title}\n\n{wording.role.strip()}\n"], private=True)
+        atomic_write.save(file, [f"# {wording.title}\n\n{wording.role.strip()}\n"], private=True)
         return _read(name, file)
 
     def own(self, name: str) -> Persona:

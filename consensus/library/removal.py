@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from consensus.council import Seat
+from consensus.base.refusal import Refusal
+from consensus.base.text import listed
 from consensus.library import Library, SavedPack, personas
 from consensus.library.packs import written_out
-from consensus.refusal import Refusal
-from consensus.text import listed
+from consensus.requests.schema import Seat
 
 
 def delete_member(library: Library, name: str, *, anyway: bool) -> None:

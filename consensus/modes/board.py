@@ -3,36 +3,29 @@
 from dataclasses import replace
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.estimate import Planned
-from consensus.modes.about import About
+from consensus.base.text import listed
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned
+from consensus.modes.mode import About, Mode
 from consensus.modes.stages import answers, chair, outcome, reviews
+from consensus.modes.stages.schema import PACE_MENU, OpenResult, PaceOptions
 from consensus.reading.report import Report, flaws_in, read_draft, read_report
-from consensus.runs.events import Brief
-from consensus.runs.record import Result
+from consensus.runs.brief import Brief
 from consensus.runs.state import RunState
-from consensus.text import listed
-
-ABOUT = About(
-    placeholder="Describe a plan or a business idea…",
-    heading="What shall we test",
-    method="Five critics examine the idea as a third party's, and then each other. The chair "
-    "reports objections and kill criteria, and never rules on it.",
-    examples=[
-        "A weekly subscription that delivers fresh dog food to city flats.",
-        "Rewrite our billing system in six months, with three engineers.",
-    ],
-)
 
 
-def run(asker: Asker) -> None:
-    pace = asker.state.brief.council.pace
-    seats = answers.ask(asker, hurry=pace == "quick")
+class BoardResult(OpenResult):
+    kill_criteria: list[str] = []
+
+
+def run(dispatcher: Dispatcher) -> None:
+    pace = dispatcher.state.brief.council.pace
+    seats = answers.ask(dispatcher, hurry=pace == "quick")
     if len(seats) > 1:
-        reviews.ask(asker, seats, rank=False, hurry=pace != "patient")
+        reviews.ask(dispatcher, seats, rank=False, hurry=pace != "patient")
     if seats:
-        chair.synthesise(asker, seats, "chair-board", partial(_checked, asker.state))
+        chair.synthesise(dispatcher, seats, "chair-board", partial(_checked, dispatcher.state))
 
 
 def plan(brief: Brief) -> list[Planned]:
@@ -42,10 +35,11 @@ def plan(brief: Brief) -> list[Planned]:
     return [*stages, chair.plan(brief, stages)]
 
 
-def result(state: RunState) -> Result:
+def result(state: RunState) -> BoardResult:
     written = chair.turn(state)
     alone = written is not None and len(written.shown) == 1
-    found = outcome.result(state, "One critic's report" if alone else "Report")
+    heading = "One critic's report" if alone else "Report"
+    found = BoardResult(**dict(outcome.result(state, heading)))
     if written and written.status == "done" and isinstance(written.reading, Report):
         found.kill_criteria = written.reading.kill_criteria
         if flaws := written.reading.flaws:
@@ -62,8 +56,30 @@ def _checked(state: RunState, job: Job) -> Job:
         return read_report(reply) or (None if first_was_whole else read_draft(reply))
 
     def again(reply: str) -> prompts.Prompt:
-        first = job.prompt()
         note = prompts.render("chair-board-again", reply=reply, flaws=listed(flaws_in(reply)))
-        return replace(first, user=f"{first.user}\n\n{note.user}")
+        return job.prompt().followed_by(note)
 
     return replace(job, read=read, restate=again, is_flawed=lambda report: bool(report.flaws))
+
+
+MODE = Mode(
+    about=About(
+        placeholder="Describe a plan or a business idea…",
+        heading="What shall we test",
+        method="Five critics examine the idea as a third party's, and then each other. The chair "
+        "reports objections and kill criteria, and never rules on it.",
+        examples=[
+            "A weekly subscription that delivers fresh dog food to city flats.",
+            "Rewrite our billing system in six months, with three engineers.",
+        ],
+        menus={"pace": PACE_MENU},
+    ),
+    plan=plan,
+    run=run,
+    result=result,
+    options=PaceOptions,
+    chaired=True,
+    chairs_one=True,
+    needs_roles=True,
+    kind="planning",
+)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from consensus.estimate import Planned
+from consensus.calls.estimate import Planned
 from consensus.modes.stages.answers import takes_a_position
 from consensus.runs.events import AnyEvent, CallSuperseded
-from consensus.runs.state import Call, RunState
+from consensus.runs.state import CallRecord, RunState
 
 _READ_BY = {
     "answer": ("review", "revise", "claims", "chair"),
@@ -19,7 +19,7 @@ _ONE_WILL_DO = ("chair", "claims", "ground")  # a stand-in may have done it
 _NUMBERED = ("opposite", "wording")  # only the last wording check goes on
 
 
-def unfinished(state: RunState, seats: Collection[str] | None = None) -> list[Call]:
+def unfinished(state: RunState, seats: Collection[str] | None = None) -> list[CallRecord]:
     """The failed and stopped turns that asking again could mend."""
     turns = [turn for key in state.latest if "." not in key.stage and (turn := state.turn(key))]
     done = {(turn.stage, turn.round) for turn in turns if turn.status == "done"}
@@ -32,9 +32,9 @@ def unfinished(state: RunState, seats: Collection[str] | None = None) -> list[Ca
     ]
 
 
-def stages_redone(state: RunState, retried: Sequence[Call]) -> set[str]:
+def stages_redone(state: RunState, retried: Sequence[CallRecord]) -> set[str]:
     """Those that read what these turns write. A vote's seats read no such thing."""
-    if state.brief.council.mode == "vote":
+    if state.brief.council.form:
         return set()
     stages = {stage for turn in retried for stage in _READ_BY.get(turn.stage, ())}
     return stages | ({"claims"} if "revise" in stages and state.turns("revise") else set())

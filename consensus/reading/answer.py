@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from consensus.base.schema import Data
 from consensus.reading.ballot import read_confidence
 from consensus.reading.lines import plain
 from consensus.reading.quotes import Quote
-from consensus.schema import Data
 
 _FIELD = re.compile(r"(?:[-*#] ?){0,4}(confidence|unknowns|abstains?) ?: ?(.*)", re.IGNORECASE)
 _JSON_TAIL = re.compile(r"^(?:```(?:json)?\n)?(\{[^{}]*\})(?:\n```)?\Z", re.MULTILINE)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from consensus.grounding.finding import Finding, Passage
+from consensus.base.schema import Data
+from consensus.reading.finding import Finding, Passage
 from consensus.reading.passages import Source
-from consensus.schema import Data
 
 _LONGEST_REPLY = 100_000
 _LONGEST_TO_MEND = 20_000  # mending is not linear in the worst case

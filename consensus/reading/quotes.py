@@ -3,8 +3,8 @@
 import re
 from itertools import islice
 
+from consensus.base.schema import Data
 from consensus.reading.passages import Source, essence
-from consensus.schema import Data
 
 _LONGEST_TERM = 14  # bytes
 _MOST = 50

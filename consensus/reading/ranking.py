@@ -7,8 +7,8 @@ from itertools import islice, product
 from string import ascii_uppercase
 from typing import Literal
 
+from consensus.base.schema import Data
 from consensus.reading.lines import own_lines, plain
-from consensus.schema import Data
 
 _HEADER = re.compile(
     r"[#*_ ]{0,8}(?:(?:my|the|final|overall|revised|corrected|here is) ){0,3}rankings?(?: is)?"

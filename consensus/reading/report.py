@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from consensus.base.schema import Data
 from consensus.reading.lines import plain
-from consensus.schema import Data
 
 _EVIDENCE = r"(?:what )?evidence(?:(?: that)? would [\w' ]{1,40})?"
 PARTS = {

@@ -1,1 +1,1 @@
-"""A run is a log of events. Here are the events, their fold, the record and the store."""
+"""A run is a log of events. Here are its stored types, their upgrades and their fold."""

@@ -3,17 +3,16 @@
 from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, PositiveInt, TypeAdapter
+from pydantic import Field, TypeAdapter
 
-from consensus.council import Document, Kind, Sitting
-from consensus.counting.vote import Stance, Verdict
-from consensus.grounding.finding import Finding, Passage
+from consensus.base.schema import Data
 from consensus.reading.answer import Answer
 from consensus.reading.ballot import Ballot
 from consensus.reading.claims import Checks, Claims
+from consensus.reading.finding import Finding, Passage
 from consensus.reading.ranking import Ranking
 from consensus.reading.report import Report
-from consensus.schema import Data
+from consensus.runs.brief import Brief
 from llm_providers.errors import ErrorKind
 
 Status = Literal["running", "finished", "cancelled", "interrupted", "failed"]
@@ -31,38 +30,6 @@ class Failure(Data):
 class Link(Data):
     url: str = Field(pattern=r"^https?://")
     title: str | None = None
-
-
-class Earlier(Data):
-    """A run that this one follows."""
-
-    id: str
-    question: str
-    result: str
-
-
-class Estimate(Data):
-    cost_usd: float | None  # of the seats whose price is known
-    research_usd: float | None = None  # what research adds, or would add
-    chair_usd: float | None = None  # of the last call, where that is the chair's
-    unpriced: list[str] = []
-    seconds: float
-    calls: int
-    sentence: str = ""
-
-
-class Brief(Data):
-    """What was asked, and of whom."""
-
-    question: str
-    council: Sitting
-    documents: list[Document] = []
-    thread: list[Earlier] = []
-    today: str
-    kind: Kind = "other"  # as it was sorted when it was asked
-    wins: dict[str, tuple[int, PositiveInt]] = {}  # the user's picks and contests, for the judge
-    estimate: Estimate | None = None
-    default_budget: bool = False  # its budget was not its own, so what follows takes that day's
 
 
 class Output(Data):
@@ -98,19 +65,49 @@ class RunStarted(Brief, Event):
 
 
 class RunResumed(Event):
+    """An ended run goes on. Each `action` is an event of its own."""
+
     type: Literal["run.resumed"] = "run.resumed"
-    seats: list[str] | None = None  # whose unfinished calls are asked again; None for everyone's
-    rounds: int | None = None
     budget_usd: float | None = None
+    request_key: str | None = None  # by which a repeat of the request is known
+
+
+class Retried(RunResumed):
+    action: Literal["retry"] = "retry"
+    seats: list[str] | None = None  # whose unfinished calls are asked again; None for everyone's
     max_tokens: int | None = None
     timeout_s: float | None = None
     idle_timeout_s: float | None = None
-    request_key: str | None = None  # by which a repeat of the request is known
-    wording: Literal["draft", "check"] | None = None
-    opposite: str | None = None
-    ground: bool = False
-    online_checks: bool | None = None
-    pick: str | None = None
+
+
+class RoundAdded(RunResumed):
+    action: Literal["argue"] = "argue"
+    rounds: int
+
+
+class OppositeAsked(RunResumed):
+    action: Literal["opposite"] = "opposite"
+
+
+class WordingChecked(RunResumed):
+    action: Literal["wording"] = "wording"
+    opposite: str | None = None  # left out, a model writes it
+
+
+class GroundingAsked(RunResumed):
+    action: Literal["ground"] = "ground"
+    online_checks: bool
+
+
+class Picked(RunResumed):
+    action: Literal["pick"] = "pick"
+    pick: str
+
+
+Resumption = Annotated[
+    Retried | RoundAdded | OppositeAsked | WordingChecked | GroundingAsked | Picked,
+    Field(discriminator="action"),
+]
 
 
 class RunFinished(Event):
@@ -195,8 +192,8 @@ class ClaimChecked(Event):
 class Tally(Event):
     type: Literal["tally"] = "tally"
     round: int
-    weight: dict[Stance, float]
-    providers: dict[str, Stance | None]
+    weight: dict[str, float]
+    providers: dict[str, str | None]
     split: bool
     voted: int
 
@@ -204,13 +201,13 @@ class Tally(Event):
 class VerdictReached(Event):
     type: Literal["verdict"] = "verdict"
     round: int
-    verdict: Verdict
+    verdict: str
     split: bool
     early: bool
 
 
 AnyEvent = (
-    RunStarted | RunResumed | RunFinished | StageStarted | CallStarted | CallText | CallRetrying
+    RunStarted | Resumption | RunFinished | StageStarted | CallStarted | CallText | CallRetrying
     | CallFinished | CallFailed | CallSkipped | CallSuperseded | ClaimChecked | Tally
     | VerdictReached
 )  # fmt: skip

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from consensus.runs import events
-from consensus.runs.events import AnyEvent, Brief
+from consensus.runs.brief import Brief
+from consensus.runs.events import AnyEvent
 from consensus.runs.state import RunState
 
 Announcer = Callable[[RunState], Iterable[AnyEvent]]

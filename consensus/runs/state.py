@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from consensus.runs import events
-from consensus.runs.events import AnyEvent, Brief, CallKey, Failure, Output, Reading, Status, Time
+from consensus.runs.brief import Brief
+from consensus.runs.events import AnyEvent, CallKey, Failure, Output, Reading, Status, Time
 
 CallStatus = Literal["waiting", "running", "done", "failed", "skipped", "cancelled"]
 OPEN: tuple[CallStatus, ...] = ("waiting", "running")
@@ -13,7 +14,7 @@ _CHANGED_ON_RESUMING = {
 }  # fmt: skip
 
 
-class Call(Output):
+class CallRecord(Output):
     stage: str
     round: int
     seat: str
@@ -47,9 +48,11 @@ class RunState:
         self.seq = started.seq
         self.status: Status = "running"
         self.error: str | None = None
-        self.calls: list[Call] = []  # with those that were asked again, since they were paid for
-        self.latest: dict[CallKey, Call] = {}
-        self.resumed = events.RunResumed()
+        self.calls: list[
+            CallRecord
+        ] = []  # with those that were asked again, since they were paid for
+        self.latest: dict[CallKey, CallRecord] = {}
+        self.resumed: events.Resumption = events.Retried()  # the user's last action
         self.least_rounds = 1  # a round that the user added is held even after a unanimous one
         self.checks: dict[str, events.ClaimChecked] = {}
         self.picked: str | None = None
@@ -76,17 +79,17 @@ class RunState:
     @property
     def veiled(self) -> bool:
         """A blind pick is still to be made, which takes an answer to pick."""
-        if not self.brief.council.is_blind or self.picked:
+        if not self.brief.council.blind or self.picked:
             return False
         return self.status != "failed" or any(call.status == "done" for call in self.calls)
 
     def last_round(self, *stages: str) -> int:
         return max((key.round for key in self.latest if key.stage in stages), default=0)
 
-    def turns(self, stage: str) -> list[Call]:
+    def turns(self, stage: str) -> list[CallRecord]:
         return [turn for key in self.latest if key.stage == stage and (turn := self.turn(key))]
 
-    def turn(self, key: CallKey) -> Call | None:
+    def turn(self, key: CallKey) -> CallRecord | None:
         """A call's outcome, which for an unreadable reply is the outcome of its restatement."""
         call = self.latest.get(key)
         if call is None or not call.unreadable:
@@ -99,10 +102,15 @@ class RunState:
         outcome = {"status", "reading", "error", "finished_at"}
         return call.model_copy(update={name: getattr(again, name) for name in outcome})
 
+    @property
+    def retried_seats(self) -> list[str] | None:
+        """Whose unfinished calls the user's last action asks again. None for everyone's."""
+        return self.resumed.seats if isinstance(self.resumed, events.Retried) else []
+
     def is_retried(self, key: CallKey) -> bool:
-        """Whether the user's last request was to ask this again, if it did not finish."""
-        seats = self.resumed.seats
-        return seats is None or key.seat in seats or (self.resumed.ground and key.stage == "ground")
+        if isinstance(self.resumed, events.GroundingAsked):
+            return key.stage == "ground"
+        return self.retried_seats is None or key.seat in self.retried_seats
 
     def apply(self, event: AnyEvent) -> None:
         self.seq = event.seq
@@ -126,7 +134,7 @@ class RunState:
                 self._finish(event)
 
     def _queue(self, event: events.StageStarted, seat: str) -> None:
-        call = Call(
+        call = CallRecord(
             stage=event.stage,
             round=event.round,
             seat=seat,
@@ -141,17 +149,21 @@ class RunState:
         self.latest[call.key] = call
         self.calls.append(call)
 
-    def _resume(self, event: events.RunResumed) -> None:
+    def _resume(self, event: events.Resumption) -> None:
         self.status, self.error, self.finished_at, self.resumed = "running", None, None, event
         self.request_keys.add(event.request_key)
         changes = event.model_dump(include=_CHANGED_ON_RESUMING, exclude_none=True)
         self.brief.council = self.brief.council.model_copy(update=changes)
-        self.least_rounds = event.rounds or self.least_rounds
-        self.picked = event.pick or self.picked
-        if event.rounds and self.verdict:
-            self._before_arguing = self.tally, self.verdict
-        if not (event.wording or event.ground):
-            self.verdict = None
+        match event:
+            case events.RoundAdded():
+                self.least_rounds = event.rounds
+                if self.verdict:
+                    self._before_arguing = self.tally, self.verdict
+                self.verdict = None
+            case events.Retried():
+                self.verdict = None
+            case events.Picked():
+                self.picked = event.pick
 
     def _finish(self, event: events.RunFinished) -> None:
         """An argument or a retry that is cut short leaves things as they stood before it."""
@@ -165,12 +177,12 @@ class RunState:
             self.tally, self.verdict = self._before_arguing
 
 
-def _cancel_if_open(call: Call, at: float) -> None:
+def _cancel_if_open(call: CallRecord, at: float) -> None:
     if call.status in OPEN:
         call.status, call.finished_at = "cancelled", at
 
 
-def _advance(call: Call, event: events.CallEvent) -> None:
+def _advance(call: CallRecord, event: events.CallEvent) -> None:
     if isinstance(event, events.CallProgress):
         call.cost_usd, call.cost_estimated = event.cost_usd, bool(event.cost_usd)
     match event:
@@ -185,7 +197,7 @@ def _advance(call: Call, event: events.CallEvent) -> None:
         case events.CallSkipped():
             call.status, call.finished_at = "skipped", event.at
         case events.CallFinished() | events.CallFailed():
-            for name in type(event).model_fields.keys() & Call.model_fields.keys():
+            for name in type(event).model_fields.keys() & CallRecord.model_fields.keys():
                 setattr(call, name, getattr(event, name))
             call.status = "failed" if call.error else "done"
             call.finished_at = event.at

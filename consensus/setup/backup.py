@@ -8,13 +8,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from consensus.base.refusal import Refusal
 from consensus.batches.batch import Batch
 from consensus.engine import Engine
 from consensus.library.personas import Persona
-from consensus.refusal import Refusal
-from consensus.runs.database import Database, copy_sqlite
-from consensus.runs.shelf import Shelf
-from consensus.runs.tables import events, runs, scores, shelves
+from consensus.store import attachments, tables
+from consensus.store.database import Database, copy_sqlite
+from consensus.store.named import NamedItems
+from consensus.store.tables import events, leases, runs, scores, shelves
 from consensus.tasks.task import Task
 
 _RUNS_AT_A_TIME = 100
@@ -31,7 +32,7 @@ def back_up(engine: Engine, file: Path) -> int:
                 copied = _copy(engine.database, backup)
                 for persona in engine.library.personas.all():
                     if persona.own:
-                        Shelf(backup, _PERSONAS, Persona).put(persona.name, persona)
+                        NamedItems(backup, _PERSONAS, Persona).put(persona.name, persona)
             draft.rename(file)
     except OSError as error:
         raise Refusal(f"{file} can't be written: {error.strerror}.") from None
@@ -45,7 +46,7 @@ def restore(engine: Engine, file: Path) -> int:
         copy_sqlite(file, copy := Path(folder, file.name))  # it may need migrating
         with closing(Database(copy)) as backup:
             own = {persona.name for persona in personas.all() if persona.own}
-            for persona in Shelf(backup, _PERSONAS, Persona).all():
+            for persona in NamedItems(backup, _PERSONAS, Persona).all():
                 if persona.name not in own:
                     personas.save(persona.name, persona)
             _bring_to_rest(backup)
@@ -55,11 +56,11 @@ def restore(engine: Engine, file: Path) -> int:
 def _bring_to_rest(backup: Database) -> None:
     """Restoring pays for nothing: what was going waits for Resume, and a task for its next slot."""
     with backup.writing() as connection:
-        connection.execute(runs.update(), {"owner": "nobody"})
-    batches, tasks = Shelf(backup, "batch", Batch), Shelf(backup, "task", Task)
+        held = connection.execute(leases.delete().returning(leases.c.kind, leases.c.name)).all()
+    batches, tasks = NamedItems(backup, "batch", Batch), NamedItems(backup, "task", Task)
     for batch in batches.all():
-        if batch.owner:
-            batch.owner, batch.problem = None, "It was restored from a backup. Resume it to go on."
+        if ("batch", batch.id) in held:
+            batch.problem = "It was restored from a backup. Resume it to go on."
             batches.put(batch.id, batch)
     for task in tasks.all():
         task.missed += task.take_slots(time.time())
@@ -81,9 +82,16 @@ def _copy(source: Database, target: Database) -> int:
                 for key in (runs.c.id, events.c.run_id, scores.c.run_id):
                     if rows := _rows(reader, key.table.select().where(key.in_(chosen))):
                         writer.execute(key.table.insert(), rows)
+                links = tables.run_attachments.c
+                query = sa.select(links.run_id, tables.attachments).where(links.run_id.in_(chosen))
+                query = query.where(links.sha256 == tables.attachments.c.sha256)
+                for run_id, sha256, content in reader.execute(query):
+                    attachments.keep(target, writer, run_id, {sha256: content})
         with target.writing() as writer:
             for row in _rows(reader, shelves.select().where(shelves.c.shelf != _PERSONAS)):
                 writer.execute(target.insert(shelves).on_conflict_do_nothing(), row)
+            for row in _rows(reader, leases.select()):
+                writer.execute(leases.insert(), row)
     return len(ids)
 
 

@@ -5,10 +5,11 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
-from consensus import court, reachable
+from consensus.base.schema import Data
+from consensus.config import court
+from consensus.config.settings import Saved, Settings
 from consensus.runs.events import Failure
-from consensus.schema import Data
-from consensus.settings import Saved, Settings
+from consensus.seating.line_up import built_in_models
 from llm_providers import gate, wire
 from llm_providers.contract import Endpoint, ModelInfo
 from llm_providers.errors import ProviderError
@@ -34,7 +35,7 @@ class Checkup(Data):
 
 
 def check_all(settings: Settings) -> list[Checkup]:
-    seated = reachable.built_in_models(settings)
+    seated = built_in_models(settings)
     usable = [endpoint for endpoint in settings.endpoints.values() if endpoint.usable]
     with ThreadPoolExecutor(len(usable)) as pool:
         return list(pool.map(lambda endpoint: check(endpoint, settings, seated), usable))

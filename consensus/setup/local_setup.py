@@ -8,10 +8,10 @@ import time
 from typing import Literal
 from urllib.parse import urlsplit
 
-from consensus import court
-from consensus.refusal import Refusal
-from consensus.schema import Data
-from consensus.settings import Settings
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.config import court
+from consensus.config.settings import Settings
 from llm_providers import wire
 from llm_providers.errors import ProviderError
 from llm_providers.local import library

@@ -3,12 +3,14 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from consensus import court, reachable
-from consensus.council import Seat
-from consensus.refusal import Refusal, refusing_invalid
-from consensus.runs.record import Rank
-from consensus.schema import Data
-from consensus.settings import PAGE, RouteChoices, RouteName, Saved, Settings
+from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.base.schema import Data
+from consensus.calls.availability import locate, obstacle
+from consensus.config import court
+from consensus.config.settings import PAGE, RouteChoices, RouteName, Saved, Settings
+from consensus.requests.schema import Seat
+from consensus.runs.result import Rank
+from consensus.seating.line_up import as_seated, built_in_models, own_line_up
 from llm_providers.contract import Endpoint
 from llm_providers.routes import ROUTES, TERMS_DATE
 
@@ -55,9 +57,9 @@ class View(Data):
 
 
 def view(settings: Settings) -> View:
-    saved, seated = settings.saved, reachable.built_in_models(settings)
-    sitting = reachable.as_seated([Seat(model=m) for m in seated], settings)
-    own = reachable.own_line_up(settings)
+    saved, seated = settings.saved, built_in_models(settings)
+    sitting = as_seated([Seat(model=m) for m in seated], settings)
+    own = own_line_up(settings)
     providers = [m.provider for m in sitting] or [m.partition(":")[0] for m in court.SEATS]
     return View(
         **saved.model_dump(include={"name", "welcomed", "free_only", "budget_usd"}),
@@ -66,9 +68,7 @@ def view(settings: Settings) -> View:
         routes=[
             _route(e, settings) for e in settings.endpoints.values() if e.route.name != "local"
         ],
-        seats=[
-            SeatView(model=m, seated=not reachable.obstacle(m, settings)) for m in own or seated
-        ],
+        seats=[SeatView(model=m, seated=not obstacle(m, settings)) for m in own or seated],
         own_seats=bool(own),
         ranks=[Rank.of(name, settings.weight(name)) for name in dict.fromkeys(providers)],
     )
@@ -120,7 +120,7 @@ def changed(settings: Settings, saved: Saved, patch: Any) -> Saved:
             raise Refusal("A free-tier mark belongs to a key. Save the key first.")
     # A seat whose route has gone must not stand in the way of changing the others.
     for model in set(new.seats or ()) - set(saved.seats or ()):
-        reachable.locate(model, settings.supposing(new))
+        locate(model, settings.supposing(new))
     return new
 
 

@@ -5,12 +5,13 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
-from consensus.counting.vote import count, is_split
+from consensus.base.schema import Data
+from consensus.base.text import counted
+from consensus.forms import form_of
 from consensus.modes.vote.ballots import blocs
 from consensus.modes.vote.sentences import headline
-from consensus.runs.record import Record, Voice
-from consensus.schema import Data
-from consensus.text import counted
+from consensus.records.record import Record
+from consensus.runs.result import Voice
 
 _SAME_WORDING = 0.6  # models reword everything; below this share of words, they say something else
 _MOST_WORDS = 3000
@@ -20,9 +21,8 @@ _WEBHOOK_S = 10
 class Snapshot(Data):
     run: str
     at: float
-    votes: dict[
-        str, str
-    ]  # each seat's latest, which for one that has failed is from an earlier run
+    # Each seat's latest, which for one that has failed is from an earlier run.
+    votes: dict[str, str]
     text: str
     failed: list[str] = []
 
@@ -96,7 +96,9 @@ def _by_name(record: Record) -> dict[str, Voice]:
 def _verdict(record: Record, votes: dict[str, str]) -> str:
     seats = [s.model_copy(update={"vote": votes.get(name)}) for name, s in _by_name(record).items()]
     every = list(blocs(seats, record.council.weights, pending=()).values())
-    return headline(count(every), split=is_split(every))
+    form = form_of(record.council)
+    verdict = form.count(every)
+    return headline(form, verdict, split=form.is_split(verdict, every))
 
 
 def _words(seen: Snapshot) -> list[str]:

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim
 from pydantic import AfterValidator, BeforeValidator, Field, computed_field, model_validator
 
-from consensus.council import AnyCase
-from consensus.schema import Schema
-from consensus.text import counted, listed
+from consensus.base.fields import AnyCase
+from consensus.base.schema import Schema
+from consensus.base.text import counted, listed
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _UNIT_S = {"minutes": 60, "hours": 3600}

@@ -8,18 +8,17 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from consensus.council import Ask
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.base.text import dollars
 from consensus.engine import Engine, new_id
-from consensus.refusal import Refusal
-from consensus.runs import spending
-from consensus.runs.shelf import Shelf
-from consensus.runs.tables import runs, scores
-from consensus.schema import Data
+from consensus.groups.group import Group
+from consensus.store.named import NamedItems
+from consensus.store.spending import MONTH_S
+from consensus.store.tables import scores
 from consensus.tasks import changes
 from consensus.tasks.task import Plan, Task
-from consensus.text import dollars
 
-_STARTING_S = 60  # a run that is claimed and not stored by then was lost with its process
 _CHARTED = 40
 _TICK_S = 1.0
 _logger = logging.getLogger(__name__)
@@ -41,8 +40,8 @@ class TaskView(Task):
 
 class Scheduler:
     def __init__(self, engine: Engine, clock: Callable[[], float] = time.time) -> None:
-        self._engine, self._clock = engine, clock
-        self.shelf = Shelf(engine.database, "task", Task)
+        self._engine, self._clock, self._leases = engine, clock, engine.process.tasks
+        self.stored = NamedItems(engine.database, "task", Task)
 
     def save(self, plan: Plan) -> None:
         now = self._clock()
@@ -51,10 +50,10 @@ class Scheduler:
             task.edit(plan, now)
             return task
 
-        self._check(plan, self.shelf.find(plan.name))
+        self._check(plan, self.stored.find(plan.name))
         new = Task(plan=plan, series=f"task:{new_id()}", next_at=plan.due_after(now))
-        if not self.shelf.add(plan.name, new):
-            self.shelf.change(plan.name, edited)
+        if not self.stored.add(plan.name, new):
+            self.stored.change(plan.name, edited)
 
     def _check(self, plan: Plan, task: Task | None) -> None:
         """A task that has lost its pack can still be paused and edited, but not set going."""
@@ -65,7 +64,7 @@ class Scheduler:
         draft = self._engine.draft(plan.ask)
         if draft.refusal and not plan.paused:
             raise draft.refusal
-        if draft.brief.council.is_blind and not plan.paused:
+        if draft.brief.council.blind and not plan.paused:
             raise Refusal("A blind pick needs you there. Choose a council with another judge.")
 
     def _lost(self, plan: Plan) -> str | None:
@@ -81,7 +80,7 @@ class Scheduler:
         return None
 
     def views(self) -> list[TaskView]:
-        return [self._view(task) for task in self.shelf.all()]
+        return [self._view(task) for task in self.stored.all()]
 
     def _view(self, task: Task) -> TaskView:
         problems = self._lost(task.plan) or task.problem, task.unposted
@@ -93,13 +92,13 @@ class Scheduler:
             **dict(task) | shown,
             has_webhook=bool(task.plan.webhook),
             run_usd=self._estimate(task.plan),
-            spent_usd=self._spent(task),
+            spent_usd=self._group(task).spent_usd,
             points=self._points(task),
         )
 
     def start(self) -> None:
         def keep_time() -> None:
-            while not self._engine.closing:
+            while not self._engine.process.closing:
                 try:
                     self.tick()
                 except Exception:  # one bad moment must not end every schedule
@@ -109,31 +108,38 @@ class Scheduler:
         threading.Thread(target=keep_time, name="tasks", daemon=True).start()
 
     def tick(self) -> None:
-        for task in self.shelf.all():
+        for task in self.stored.all():
             try:
                 if task.pending:
                     self._look_at(task)
                 if task.next_at and task.next_at <= self._clock():
-                    self._fire(task.plan.name, new_id(), on_schedule=True)
+                    self._fire(task, new_id(), on_schedule=True)
             except Refusal as refusal:  # the run or the task has kept its cause, if it could
                 _logger.warning("Task %r: %s", task.plan.name, refusal.message)
 
     def run_now(self, name: str, key: str | None = None) -> str:
         """A press that is sent again under the same key gives the run that it started."""
-        if (task := self.shelf.get(name)).pending:
+        if (task := self.stored.get(name)).pending:
             self._look_at(task)
         press = f"{task.series} {key or new_id()}"
         run_id = hashlib.sha256(press.encode()).hexdigest()[:12]
-        if self._engine.database.rows(sa.select(runs.c.id).where(runs.c.id == run_id)):
+        if self._engine.store.created_at(run_id):
             return run_id
-        self._fire(name, run_id, on_schedule=False)
-        task = self.shelf.get(name)
+        self._fire(task, run_id, on_schedule=False)
+        task = self.stored.get(name)
         if run_id not in (task.pending, task.last_run):
             raise Refusal("This task's last run is still going. Wait for it, or stop it.", 409)
         return run_id
 
-    def _fire(self, name: str, run_id: str, *, on_schedule: bool) -> None:
-        now = self._clock()
+    def _fire(self, task: Task, run_id: str, *, on_schedule: bool) -> None:
+        """Under the task's lease, so that a pending run is either stored or was never started."""
+        with self._leases.holding(task.series):
+            if claimed := self._claim(task, run_id, on_schedule=on_schedule):
+                self._start(claimed, run_id)
+
+    def _claim(self, seen: Task, run_id: str, *, on_schedule: bool) -> Task | None:
+        """An earlier run may have been resumed, and what it costs is not known until it ends."""
+        now, busy = self._clock(), bool(self._group(seen).under_way())
 
         def claimed(task: Task) -> Task | None:
             if on_schedule:
@@ -143,39 +149,37 @@ class Scheduler:
             elif task.pending:
                 return None
             if not (busy or task.pending):
-                task.pending, task.fired_at, task.problem = run_id, now, None
+                task.pending, task.problem = run_id, None
             return task
 
-        busy = self._is_busy(self.shelf.get(name))
-        task = self.shelf.change(name, claimed)
-        if task is None or task.pending != run_id:
-            return
+        if self._engine.store.created_at(run_id):  # the same press, sent twice at once
+            return None
+        task = self.stored.change(seen.plan.name, claimed)
+        return task if task and task.pending == run_id else None
+
+    def _start(self, task: Task, run_id: str) -> None:
         try:
-            self._engine.start(self._ask(task), run_id=run_id, series=task.series)
+            self._group(task).start(task.plan.ask, self._share(task), run_id)
         except Refusal as refusal:
             # A lost pack is shown for just as long as it is lost.
             problem = None if self._lost(task.plan) else refusal.message
-            self._note(name, pending=None, problem=problem)
+            self._note(task.plan.name, pending=None, problem=problem)
             raise
 
-    def _is_busy(self, task: Task) -> bool:
-        """An earlier run may have been resumed, and what it costs is not known until it ends."""
-        going = sa.select(runs.c.id).where(runs.c.series == task.series, runs.c.status == "running")
-        return any(self._engine.is_running(row.id) for row in self._engine.database.rows(going))
+    def _group(self, task: Task) -> Group:
+        return Group(self._engine, task.series, task.plan.monthly_usd, time.time() - MONTH_S)
 
-    def _ask(self, task: Task) -> Ask:
+    def _share(self, task: Task) -> float:
         """Its run gets no more than is left of the task's own limit."""
         if lost := self._lost(task.plan):
             raise Refusal(lost, 409)
-        ask, limit, spent = task.plan.ask, task.plan.monthly_usd, self._spent(task)
-        left = max(0, limit - spent)
-        if (needed := self._estimate(task.plan) or 0) > left:
+        group = self._group(task)
+        if (needed := self._estimate(task.plan) or 0) > (left := group.left_usd):
             raise Refusal(
-                f"A run is estimated at {dollars(needed)}, and {dollars(spent)} of this task's "
-                f"{dollars(limit)} for 30 days is spent. Raise that, or wait."
+                f"A run is estimated at {dollars(needed)}, and {dollars(group.spent_usd)} of this "
+                f"task's {dollars(group.budget_usd)} for 30 days is spent. Raise that, or wait."
             )
-        ask.budget_usd = min(task.plan.budget_usd, left)
-        return ask
+        return min(task.plan.budget_usd, left)
 
     def _estimate(self, plan: Plan) -> float | None:
         try:
@@ -186,14 +190,12 @@ class Scheduler:
 
     def _look_at(self, task: Task) -> None:
         run_id = task.pending or ""
-        try:
-            if self._engine.is_running(run_id):
-                return
-            record = self._engine.record(run_id)
-        except Refusal as refusal:
-            if refusal.status == 404 and self._clock() > (task.fired_at or 0) + _STARTING_S:
-                self._note(task.plan.name, pending=None)
+        if not self._engine.store.created_at(run_id):
+            self._forget_if_lost(task, run_id)
             return
+        if self._engine.is_going(run_id):
+            return
+        record = self._engine.record(run_id)
 
         def settled(task: Task) -> Task | None:
             if task.pending != run_id:
@@ -201,7 +203,7 @@ class Scheduler:
             task.settle(record)
             return task
 
-        done = self.shelf.change(task.plan.name, settled)
+        done = self.stored.change(task.plan.name, settled)
         if done and done.change and done.change.run == run_id and done.plan.webhook:
             why = (
                 "Offline mode was on, so the webhook was not called."
@@ -210,11 +212,18 @@ class Scheduler:
             )
             self._note(done.plan.name, unposted=why and f"The last change was not posted. {why}")
 
-    def _note(self, name: str, **fields: object) -> None:
-        self.shelf.change(name, lambda task: task.model_copy(update=fields))
+    def _forget_if_lost(self, seen: Task, run_id: str) -> None:
+        """Its process died before storing it, or the user has deleted it."""
 
-    def _spent(self, task: Task) -> float:
-        return spending.last_30_days(self._engine.database, task.series)
+        def forgotten(task: Task) -> Task | None:
+            return task.model_copy(update={"pending": None}) if task.pending == run_id else None
+
+        with self._leases.holding(seen.series):
+            if not self._engine.store.created_at(run_id):
+                self.stored.change(seen.plan.name, forgotten)
+
+    def _note(self, name: str, **fields: object) -> None:
+        self.stored.change(name, lambda task: task.model_copy(update=fields))
 
     def _points(self, task: Task) -> list[Point]:
         rows = self._engine.store.history(series=task.series, limit=_CHARTED)

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from consensus.council import Ask, Budget, Name
-from consensus.runs.record import Record
-from consensus.schema import Data, Schema
+from consensus.base.fields import Budget, Name
+from consensus.base.schema import Data, Schema
+from consensus.records.record import Record
+from consensus.requests.schema import Ask
 from consensus.tasks import changes
 from consensus.tasks.schedule import Schedule
 
@@ -41,7 +42,6 @@ class Task(Data):
     missed: int = 0
     pending: str | None = None  # the run that has been fired, and not yet looked at
     outdated: str | None = None  # a run that was going when what the task asks was edited
-    fired_at: float | None = None
     last_run: str | None = None
     problem: str | None = None  # with the last run
     unposted: str | None = None  # why the webhook was not told of the last change
@@ -78,7 +78,7 @@ class Task(Data):
             return
         if self.baseline is None:
             self.baseline = seen
-        elif record.mode == "vote":
+        elif record.form:
             self._watch_vote(self.baseline, seen, record)
         else:
             self._watch_answer(self.baseline, seen)

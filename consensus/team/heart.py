@@ -9,9 +9,9 @@ from typing import Any
 import psycopg
 import sqlalchemy as sa
 
-from consensus.refusal import Refusal
-from consensus.runs.database import Database
-from consensus.runs.tables import processes
+from consensus.base.refusal import Refusal
+from consensus.store.database import Database
+from consensus.store.tables import processes
 
 BEAT_S = 1.0
 DEAD_AFTER_S = 8.0

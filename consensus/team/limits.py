@@ -8,9 +8,9 @@ from datetime import timedelta
 import psycopg
 import sqlalchemy as sa
 
-from consensus.refusal import Refusal
-from consensus.runs.database import Database
-from consensus.runs.tables import recent_calls
+from consensus.base.refusal import Refusal
+from consensus.store.database import Database
+from consensus.store.tables import recent_calls
 from consensus.team.heart import BEAT_S, Heart
 from llm_providers.contract import Endpoint
 

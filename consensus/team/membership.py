@@ -8,8 +8,8 @@ import procrastinate
 import psycopg
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 
-from consensus.runs.database import SCHEMA_LOCK, Database
-from consensus.runs.store import CHANNEL
+from consensus.store.database import SCHEMA_LOCK, Database
+from consensus.store.runs import CHANNEL
 from consensus.team.heart import BEAT_S, Heart
 from consensus.team.limits import SharedLimits
 from llm_providers import gate

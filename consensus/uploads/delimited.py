@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from consensus.refusal import MOST_CHARACTERS, Refusal
+from consensus.base.refusal import MOST_CHARACTERS, Refusal
 from consensus.uploads.xlsx_cells import Line
 
 IsHeader = Callable[[list[str]], bool]

@@ -5,9 +5,9 @@ import re
 import zipfile
 from pathlib import PurePath
 
-from consensus.council import Document
-from consensus.refusal import Refusal, check_file_size
-from consensus.text import decode
+from consensus.base.refusal import Refusal, check_file_size
+from consensus.base.text import decode
+from consensus.requests.schema import Document
 from consensus.uploads import sandbox
 from consensus.uploads.reading import UNREAD, Reading, check_length, damaged
 

@@ -2,8 +2,8 @@
 
 import re
 
-from consensus.refusal import Refusal
-from consensus.text import decode
+from consensus.base.refusal import Refusal
+from consensus.base.text import decode
 from consensus.uploads import html
 from consensus.uploads.archive import Archive, beside
 from consensus.uploads.reading import Reading

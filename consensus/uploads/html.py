@@ -4,7 +4,7 @@ import re
 
 from lxml import etree, html
 
-from consensus.text import decode
+from consensus.base.text import decode
 from consensus.uploads import pandoc
 from consensus.uploads.archive import Node, parsed
 from consensus.uploads.reading import DOCUMENT, Reading, check_length, with_notes

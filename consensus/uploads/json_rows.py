@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from consensus.refusal import Refusal
-from consensus.text import listed
+from consensus.base.refusal import Refusal
+from consensus.base.text import listed
 from consensus.uploads.headings import heads_the_question
 
 Row = tuple[int, dict[str, Any]]

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads import pandoc
 from consensus.uploads.archive import Archive, Node, beside, lift, packed, tag
 from consensus.uploads.reading import OBJECT, Reading, with_notes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from consensus.refusal import Refusal
-from consensus.uploads.pdf_forms import form_of, typed
+from consensus.base.refusal import Refusal
+from consensus.uploads.pdf_forms import filled_form, typed
 from consensus.uploads.pdf_text import printed
 from consensus.uploads.reading import Reading, check_length, pages_note, pictures_note
 
@@ -28,7 +28,7 @@ class _Page(NamedTuple):
 
 def read(name: str, data: bytes) -> Reading:
     document = _opened(name, data)
-    form = form_of(document)
+    form = filled_form(document)
     pages, size = [], 0
     for number, page in enumerate(document, 1):
         pages.append(_page(number, page, form))

@@ -12,7 +12,7 @@ _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 
 
-def form_of(document: pypdfium2.PdfDocument) -> object:
+def filled_form(document: pypdfium2.PdfDocument) -> object:
     """Unlike `init_forms`, this serves a merged file too, which has fields but no list of them."""
     return pdfium.FPDFDOC_InitFormFillEnvironment(document, _NO_CALLBACKS)
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from consensus.refusal import MOST_CHARACTERS, Refusal
-from consensus.text import listed
+from consensus.base.refusal import MOST_CHARACTERS, Refusal
+from consensus.base.text import listed
 
 # These stand in the text, so that the seats know what is missing.
 CHART, EQUATION = "[chart]", "[equation]"

@@ -12,7 +12,7 @@ import threading
 import time
 from importlib import import_module
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads.reading import Reading, damaged, too_intricate
 
 MOST_SECONDS = 30

@@ -9,9 +9,9 @@ from pathlib import PurePath
 from statistics import multimode
 from typing import Any, Literal
 
-from consensus.refusal import MOST_ROWS, Refusal, check_file_size
-from consensus.schema import Data
-from consensus.text import decode, listed
+from consensus.base.refusal import MOST_ROWS, Refusal, check_file_size
+from consensus.base.schema import Data
+from consensus.base.text import decode, listed
 from consensus.uploads import headings
 from consensus.uploads.delimited import delimited
 from consensus.uploads.documents import OLD_OFFICE, check_unpacked_size
@@ -19,7 +19,7 @@ from consensus.uploads.headings import as_text, heads_the_question, is_header, m
 from consensus.uploads.json_rows import table_rows
 from consensus.uploads.xlsx_cells import Line, Uncalculated, xlsx_pages
 
-Role = Literal["question", "truth", "tag"]
+ColumnRole = Literal["question", "truth", "tag"]
 Page = Callable[[], Iterable[Line]]
 _HEADER_WITHIN = 30
 _MOST_COLUMNS = 500
@@ -33,7 +33,7 @@ class Sheet(Data):
     columns: list[str]
     rows: list[list[Any]]
     lines: list[int]  # where each row is in the file
-    chosen: dict[Role, int] = {}  # a role that is not here goes by the headings
+    chosen: dict[ColumnRole, int] = {}  # a role that is not here goes by the headings
 
     def find(self, *names: str) -> int | None:
         """The place of the first of these columns that is there, and has no role yet."""
@@ -60,7 +60,7 @@ class Sheet(Data):
     def column(self, *names: str) -> list[str]:
         return self.cells(self.find(*names))
 
-    def place(self, role: Role, *names: str) -> int | None:
+    def place(self, role: ColumnRole, *names: str) -> int | None:
         return self.chosen[role] if role in self.chosen else self.find(*names)
 
     def questions(self) -> list[str]:

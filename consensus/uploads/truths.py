@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 
 # With the words that spreadsheets write in German, French, Spanish, Italian and Dutch.
 _TRUE = (

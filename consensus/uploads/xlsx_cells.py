@@ -9,7 +9,7 @@ from itertools import islice
 from operator import is_not
 from typing import Any
 
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads.notation import marked
 
 Line = tuple[int, list[Any]]

@@ -5,8 +5,8 @@ from pathlib import Path
 from flask import Flask, Response, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException, InternalServerError
 
+from consensus.base.refusal import MOST_FILE_BYTES, Refusal
 from consensus.engine import Engine
-from consensus.refusal import MOST_FILE_BYTES, Refusal
 from consensus.web import (
     batches,
     chat,

@@ -4,13 +4,14 @@ from typing import Literal
 
 from flask import Response
 
+from consensus.base.fields import Budget
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data, Schema
+from consensus.base.text import slug
 from consensus.batches import results, runner
 from consensus.batches.batch import Batches
 from consensus.batches.progress import Progress, progress_of
-from consensus.council import Ask, Budget
-from consensus.refusal import Refusal
-from consensus.schema import Data, Schema
-from consensus.text import slug
+from consensus.requests.schema import Ask
 from consensus.uploads.sheets import read_sheet
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
 
@@ -40,7 +41,7 @@ class AllBatches(Data):
 def all_batches() -> AllBatches:
     """Each batch, newest first."""
     batches = Batches(engine())
-    newest_first = sorted(batches.shelf.all(), key=lambda batch: -batch.created_at)
+    newest_first = sorted(batches.stored.all(), key=lambda batch: -batch.created_at)
     return AllBatches(batches=[progress_of(batches, batch) for batch in newest_first])
 
 
@@ -56,7 +57,7 @@ def prepare(file: Upload, query: Choices) -> Progress:
 def progress(batch_id: str) -> Progress:
     """How far a batch has got."""
     batches = Batches(engine())
-    return progress_of(batches, batches.shelf.get(batch_id))
+    return progress_of(batches, batches.stored.get(batch_id))
 
 
 @api.call("POST /batches/<batch_id>/start", 202)
@@ -81,7 +82,7 @@ def pause(batch_id: str) -> Progress:
 def download(batch_id: str, query: Format) -> Response:
     """Your columns, with the verdict and each seat's vote."""
     batches = Batches(engine())
-    batch = batches.shelf.get(batch_id)
+    batch = batches.stored.get(batch_id)
     write = results.as_csv if query.format == "csv" else results.as_json_lines
     name = f"{slug(batch.name.rpartition('.')[0]) or 'batch'}.results.{query.format}"
     return attachment(write(batches, batch), _MEDIA[query.format], name)

@@ -9,12 +9,12 @@ from typing import Any
 from flask import Response, jsonify, request
 from pydantic import Field
 
-from consensus.council import Ask, Document
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
 from consensus.engine import Engine
-from consensus.refusal import Refusal
-from consensus.runs.digest import Digest
-from consensus.runs.record import Record
-from consensus.schema import Data
+from consensus.records.digest import Digest
+from consensus.records.record import Record
+from consensus.requests.schema import Ask, Document
 from consensus.web import streams
 from consensus.web.exchange import Api, engine, request_key
 

@@ -9,9 +9,9 @@ from typing import Any, get_type_hints
 from flask import Blueprint, Response, current_app, request
 from pydantic import BaseModel
 
+from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.base.schema import Data
 from consensus.engine import Engine
-from consensus.refusal import Refusal, refusing_invalid
-from consensus.schema import Data
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """The API for the Hall of Fame."""
 
-from consensus.council import Kind
+from consensus.base.fields import Kind
+from consensus.base.schema import Data
 from consensus.fame.leaderboard import Contest, Leaderboard, Suggestion, leaderboard, suggest
 from consensus.fame.track_schema import TrackRecord
-from consensus.schema import Data
 from consensus.web.exchange import Api, engine
 
 api = Api("fame", __name__, url_prefix="/api")
@@ -15,7 +15,7 @@ class Contests(Data):
     member: str = ""
 
 
-class Group(Data):
+class Selection(Data):
     group: str | None = None
 
 
@@ -32,7 +32,7 @@ def line_up(query: Contests) -> Suggestion:
 
 
 @api.call("GET /track-record")
-def track(query: Group) -> TrackRecord:
+def track(query: Selection) -> TrackRecord:
     """How each model and way of counting did on your outcomes. `group` is a tag, a kind or a
     table's file name."""
     from consensus.fame.track_record import track_record  # numpy is slow to import

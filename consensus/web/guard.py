@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 
-from consensus.refusal import Refusal
-from consensus.runs.database import Database
+from consensus.base.refusal import Refusal
+from consensus.store.database import Database
 from consensus.web.sign_in import TokenCheck
 
 _POLICY = (

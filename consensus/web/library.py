@@ -4,14 +4,15 @@ from typing import Literal
 
 from flask import Response
 
-from consensus import reachable
+from consensus.base.schema import Data, Schema
+from consensus.base.text import slug
+from consensus.calls.availability import locate
 from consensus.library import SavedPack, SavedPrompt, archetypes, keep, packs, removal
 from consensus.library.files import read_pack
 from consensus.library.members import Member
-from consensus.library.personas import Persona, Wording
-from consensus.schema import Data, Schema
+from consensus.library.personas import Persona, PersonaText
+from consensus.seating.line_up import ready_models
 from consensus.tasks.scheduler import Scheduler
-from consensus.text import slug
 from consensus.web import office
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
 
@@ -67,7 +68,7 @@ def catalogue() -> Catalogue:
         members=library.members.all(),
         archetypes=archetypes(),
         prompts=library.prompts.all(),
-        models=reachable.ready_models(engine().settings()),
+        models=ready_models(engine().settings()),
     )
 
 
@@ -78,7 +79,7 @@ def posts() -> Office:
 
 
 @api.call("PUT /personas/<name>")
-def save_persona(name: str, body: Wording, query: SaveOptions) -> Persona:
+def save_persona(name: str, body: PersonaText, query: SaveOptions) -> Persona:
     """Add or change a persona."""
     return engine().library.personas.save(name, body, new=query.new)
 
@@ -87,7 +88,7 @@ def save_persona(name: str, body: Wording, query: SaveOptions) -> Persona:
 def save_member(body: Member, query: SaveOptions) -> Member:
     """Add a member, or change the one of that name."""
     if body.model:
-        reachable.locate(body.model, engine().settings())
+        locate(body.model, engine().settings())
     return keep(engine().library.members, body, new=query.new)
 
 
@@ -139,7 +140,7 @@ def delete_persona(name: str, query: DeleteOptions) -> Named:
 @api.call("DELETE /packs/<name>")
 def delete_pack(name: str, query: DeleteOptions) -> Named:
     """Delete one of your own packs."""
-    plans = [task.plan for task in Scheduler(engine()).shelf.all()]
+    plans = [task.plan for task in Scheduler(engine()).stored.all()]
     tasks = [plan.name for plan in plans if plan.council.casefold() == name.casefold()]
     removal.delete_pack(engine().library, name, tasks, anyway=query.anyway)
     return Named(id=name)

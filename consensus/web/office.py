@@ -5,14 +5,14 @@ from functools import cache
 
 import sqlalchemy as sa
 
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
 from consensus.engine import Engine
 from consensus.library.members import Member
-from consensus.modes import record_of
 from consensus.reading.answer import without_envelope
-from consensus.refusal import Refusal
-from consensus.runs.record import Record
-from consensus.runs.tables import runs, scores
-from consensus.schema import Data
+from consensus.records.describe import record_of
+from consensus.records.record import Record
+from consensus.store.tables import runs, scores
 
 _LINE = 200
 _MOST_RUNNING = 20

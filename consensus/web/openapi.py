@@ -9,9 +9,9 @@ from flask import Flask, Response, current_app, jsonify
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from consensus.council import Pack
-from consensus.runs.record import Record
-from consensus.schema import Data
+from consensus.base.schema import Data
+from consensus.records.record import Record
+from consensus.requests.schema import Pack
 from consensus.web.exchange import Api, Signature
 
 api = Api("openapi", __name__, url_prefix="/api")

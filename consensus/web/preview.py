@@ -1,15 +1,17 @@
 """What the page shows before a run: who would sit, at what cost, and what stands in the way."""
 
-from consensus import court, reachable
-from consensus.council import Council, Seat
-from consensus.engine import seating
-from consensus.engine.briefing import Draft
-from consensus.modes import record_of
+from consensus.base.schema import Data
+from consensus.config import court
+from consensus.config.settings import Settings
+from consensus.records.describe import record_of
+from consensus.records.record import Record
+from consensus.requests.schema import Council, Seat
 from consensus.runs.events import RunStarted
-from consensus.runs.record import Rank, Record
+from consensus.runs.result import Rank
 from consensus.runs.state import RunState
-from consensus.schema import Data
-from consensus.settings import Settings
+from consensus.seating.draft import Draft
+from consensus.seating.line_up import absence, as_seated
+from consensus.seating.sitting import sitting_of
 
 
 class Toggle(Rank):
@@ -31,16 +33,16 @@ class Preview(Data):
 
 def preview(draft: Draft, settings: Settings) -> Preview:
     brief = draft.brief.model_copy(update={"question": "", "documents": [], "thread": []})
-    whole_court = reachable.as_seated([Seat(model=m) for m in court.SEATS], settings)
+    whole_court = as_seated([Seat(model=m) for m in court.SEATS], settings)
     if not draft.candidates:
-        brief.council = seating.seat(whole_court, Council(), settings)
+        brief.council = sitting_of(whole_court, Council(), settings)
     ready = [seated.provider for seated in draft.candidates]
     toggles = [
         Toggle.of(
             name,
             brief.council.weights.get(name, settings.weight(name)),
             ready=name in ready,
-            absence=None if name in ready else reachable.absence(name, settings),
+            absence=None if name in ready else absence(name, settings),
         )
         for name in dict.fromkeys([*ready, *(seated.provider for seated in whole_court)])
     ]

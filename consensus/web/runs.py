@@ -5,14 +5,16 @@ from typing import Any
 from flask import Response
 from pydantic import Field
 
+from consensus.base.fields import Kind
+from consensus.base.schema import Data
 from consensus.batches.batch import series_of
-from consensus.council import Ask, Document, Kind
+from consensus.engine.actions import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
 from consensus.engine.prices import Prices
-from consensus.engine.sequels import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
-from consensus.runs.record import Earned, MarkChanges, Marks, Record
-from consensus.runs.report import to_markdown
-from consensus.runs.store import Holder, Listed
-from consensus.schema import Data
+from consensus.records.markdown import to_markdown
+from consensus.records.record import Earned, Record
+from consensus.requests.schema import Ask, Document
+from consensus.runs.marks import MarkChanges, Marks
+from consensus.store.runs import Holder, Listed
 from consensus.uploads.documents import read_document
 from consensus.web.exchange import Api, Named, Upload, engine, request_key
 from consensus.web.preview import Preview, preview
@@ -166,12 +168,12 @@ def mark(run_id: str, body: MarkChanges) -> Hindsight:
     return marks(run_id)
 
 
-def _offer(action: str, sequel: type) -> None:
+def _offer(action: str, schema: type) -> None:
     def go_on(run_id: str, body: Any) -> Named:
         engine().resume(run_id, body, request_key())
         return Named(id=run_id)
 
-    go_on.__name__, go_on.__doc__, go_on.__annotations__["body"] = action, sequel.__doc__, sequel
+    go_on.__name__, go_on.__doc__, go_on.__annotations__["body"] = action, schema.__doc__, schema
     api.call(f"POST /runs/<run_id>/{action}", 202)(go_on)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from waitress.server import create_server
 
+from consensus.base.refusal import MOST_FILE_BYTES, Refusal
 from consensus.engine import Engine
-from consensus.refusal import MOST_FILE_BYTES, Refusal
 from consensus.tasks.scheduler import Scheduler
 from consensus.web import create_app, guard
 
@@ -43,7 +43,7 @@ def serve(engine: Engine, root: Path, host: str, port: int, ready: Callable[[str
         "localhost" if host in ("127.0.0.1", "0.0.0.0") else f"[{host}]" if ":" in host else host
     )
     ready(f"http://{shown}:{getattr(server, 'effective_port', port)}")
-    if not engine.delegates:
+    if not engine.process.delegates:
         engine.warm()
     Scheduler(engine).start()
     with contextlib.suppress(KeyboardInterrupt):

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from consensus import reachable
-from consensus.council import ModelName
-from consensus.refusal import Refusal
-from consensus.schema import Schema
-from consensus.settings import RouteChoices
+from consensus.base.fields import ModelName
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Schema
+from consensus.config.settings import RouteChoices
+from consensus.seating.line_up import built_in_models
 from consensus.setup import doctor, local_setup, preferences
 from consensus.web.exchange import Api, engine
 
@@ -55,7 +55,7 @@ def check(name: str, body: RouteChoices) -> doctor.Checkup:
         raise Refusal(f"There is no route '{name}'.", 404)
     patch = {"routes": {name: body.model_dump(exclude_unset=True)}}
     settings = settings.supposing(preferences.changed(settings, settings.saved, patch))
-    return doctor.check(settings.endpoints[name], settings, reachable.built_in_models(settings))
+    return doctor.check(settings.endpoints[name], settings, built_in_models(settings))
 
 
 @api.call("GET /local")

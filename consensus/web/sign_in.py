@@ -12,10 +12,10 @@ from urllib.parse import quote
 from flask import Response, g, make_response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from consensus.refusal import Refusal
-from consensus.runs.database import Database
-from consensus.runs.shelf import Shelf
-from consensus.schema import Data
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.store.database import Database
+from consensus.store.named import NamedItems
 
 _COOKIE = "consensus_session"
 _SESSION_S = 30 * 86400
@@ -36,7 +36,7 @@ class _Session(Data):
 class TokenCheck:
     def __init__(self, token: str, database: Database) -> None:
         self._token = token.encode()
-        self._ended = Shelf(database, "ended session", _Session)
+        self._ended = NamedItems(database, "ended session", _Session)
         self._guessed_until: dict[str | None, float] = {}
         self._lock = threading.Lock()
 

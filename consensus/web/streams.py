@@ -8,12 +8,12 @@ from typing import Any
 
 from flask import Response, request
 
-from consensus.modes import record_of
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
+from consensus.records.describe import record_of
+from consensus.records.watch import Frame, watch
 from consensus.runs.events import CallText
 from consensus.runs.log import Entry
-from consensus.runs.state import Call
-from consensus.runs.watch import Change, watch
+from consensus.runs.state import CallRecord
 from consensus.web.exchange import Api, engine
 
 MEDIA = "text/event-stream"
@@ -38,16 +38,16 @@ def log(run_id: str) -> Response:
     after = request.headers.get("Last-Event-ID") or "0"
     if not re.fullmatch("[0-9]{1,9}", after):
         raise Refusal("Last-Event-ID must be a whole number.")
-    engine().is_running(run_id)  # an unknown run gets its 404 before the stream begins
+    engine().executor.recover(run_id)  # an unknown run gets its 404 before the stream begins
     return stream(lambda: map(_as_events, engine().follow(run_id, int(after))))
 
 
 @api.call("GET /frames", 200, MEDIA)
 def frames(run_id: str) -> Response:
     """The run as the page draws it. Its form may change; programs should read `events`."""
-    engine().is_running(run_id)
-    changes = watch(run_id, engine().follow(run_id), replay="replay" in request.args)
-    return stream(lambda: _as_frames(changes))
+    engine().executor.recover(run_id)
+    watched = watch(run_id, engine().follow(run_id), replay="replay" in request.args)
+    return stream(lambda: _as_frames(watched))
 
 
 def stream(begin: Callable[[], Iterable[str]]) -> Response:
@@ -74,20 +74,20 @@ def _as_events(batch: list[Entry]) -> str:
     return "".join(f"id: {entry.seq}\ndata: {entry.data}\n\n" for entry in batch) or HEARTBEAT
 
 
-def _as_frames(changes: Iterable[Change]) -> Iterator[str]:
+def _as_frames(watched: Iterable[Frame]) -> Iterator[str]:
     """A frame has the record without its long texts, if it changed, and the texts that changed."""
     left_out = _SENT_APART
-    for change in changes:
-        words = [_words(change.state.latest[key], append=False) for key in change.rewritten]
-        words += [_words(text, append=True) for text in change.appended]
+    for frame in watched:
+        words = [_words(frame.state.latest[key], append=False) for key in frame.rewritten]
+        words += [_words(text, append=True) for text in frame.appended]
         record = "null"
-        if change.reshaped:
-            record = record_of(change.state).model_dump_json(exclude=left_out)
+        if frame.reshaped:
+            record = record_of(frame.state).model_dump_json(exclude=left_out)
             left_out = _SENT_APART | _SENT_ONCE
-        frame = f'data: {{"record": {record}, "words": {json.dumps(words)}}}\n\n'
-        yield frame if words or change.reshaped else HEARTBEAT
+        message = f'data: {{"record": {record}, "words": {json.dumps(words)}}}\n\n'
+        yield message if words or frame.reshaped else HEARTBEAT
     yield "event: end\ndata: {}\n\n"
 
 
-def _words(call: Call | CallText, *, append: bool) -> dict[str, Any]:
+def _words(call: CallRecord | CallText, *, append: bool) -> dict[str, Any]:
     return {"key": call.key, "text": call.text, "thinking": call.thinking, "append": append}

@@ -1,6 +1,6 @@
 """The API for scheduled tasks."""
 
-from consensus.schema import Data
+from consensus.base.schema import Data
 from consensus.tasks.scheduler import Scheduler, TaskView
 from consensus.tasks.task import Plan
 from consensus.web.exchange import Api, Named, engine, request_key
@@ -34,5 +34,5 @@ def run_now(name: str) -> Named:
 @api.call("DELETE /tasks/<name>")
 def delete(name: str) -> Named:
     """Delete a task. Its runs stay in the history."""
-    Scheduler(engine()).shelf.delete(name)
+    Scheduler(engine()).stored.delete(name)
     return Named(id=name)

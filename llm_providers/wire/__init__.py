@@ -10,6 +10,7 @@ from typing import Protocol, cast
 from llm_providers.contract import Endpoint, ModelInfo, Piece, Request
 from llm_providers.errors import ProviderError
 from llm_providers.local import library
+from llm_providers.messages import asked
 from llm_providers.routes import Route
 from llm_providers.traits import traits_of
 from llm_providers.transport import Line
@@ -64,10 +65,9 @@ def prepare(endpoint: Endpoint, model: str = "any") -> None:
         # SDKs look for httpx in sys.modules in mid-call, and fail if another is just importing it.
         import_module("httpx")
         line.hang_up()
+        request = Request(model, asked("?"), "?", endpoint.route.max_tokens)
         next(
-            adapter(endpoint.route).stream(
-                endpoint, Request(model, "?", "?", endpoint.route.max_tokens)
-            ),
+            adapter(endpoint.route).stream(endpoint, request),
             None,
         )
     _prepared.add(endpoint)

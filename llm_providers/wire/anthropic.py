@@ -43,7 +43,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     fields = options(endpoint, request)
     if request.system:
         fields["system"] = request.system
-    messages = request.messages[-1:]
+    messages = request.turns
     spent: Counter[str] = Counter()
     spoke = interrupted = False
     for leg in range(_MOST_PAUSES + 1):

@@ -81,7 +81,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         fields["stream_options"] = {"include_usage": True}
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
-        messages=request.messages,
+        messages=request.chat,
         stream=True,
         extra_body=extra_body(endpoint, request),
         **fields,

@@ -33,7 +33,7 @@ def client(endpoint: Endpoint) -> ClientV2:
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).v2.with_raw_response.chat_stream(
-        model=request.model, messages=request.messages, **options(endpoint, request)
+        model=request.model, messages=request.chat, **options(endpoint, request)
     ) as reply:
         for event in events(reply.response):
             if event.get("type") == "content-delta":

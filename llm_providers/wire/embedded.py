@@ -50,7 +50,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     except RuntimeError as error:
         raise ProviderError("model", f"{request.model} could not be loaded: {error}") from None
     body: Json = {
-        "messages": request.messages,
+        "messages": request.chat,
         "stream": True,
         "stream_options": {"include_usage": True},
         "return_progress": True,  # chunks while the prompt is read, so that Stop works then too

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
+from typing import Any
 
 import httpx2
 from google import genai
@@ -56,11 +57,15 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         automatic_continuation=False,
         store=False,
     )
+    contents: list[Any] = [
+        {"role": "user" if message.role == "user" else "model", "parts": [{"text": message.text}]}
+        for message in request.messages
+    ]
     spent: Counter[str] = Counter()
     for _ in range(_MOST_LEGS):
         before, token, searches, reason = spent, None, 0, None
         sent = client(endpoint).models.generate_content_stream(
-            model=request.model, contents=request.prompt, config=config
+            model=request.model, contents=contents, config=config
         )
         for chunk in _chunks(current_line().divert(sent)):
             candidate = (chunk.get("candidates") or [{}])[0]

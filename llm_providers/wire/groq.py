@@ -23,7 +23,7 @@ def client(endpoint: Endpoint) -> groq.Groq:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
-        messages=request.messages,
+        messages=request.chat,
         stream=True,
         **options(endpoint, request, "max_completion_tokens"),
     ) as response:

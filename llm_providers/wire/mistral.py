@@ -18,7 +18,7 @@ def client(endpoint: Endpoint) -> Mistral:
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).chat.stream(
-        model=request.model, messages=request.messages, **options(endpoint, request)
+        model=request.model, messages=request.chat, **options(endpoint, request)
     ) as reply:
         yield from pieces(events(reply.response), request.max_tokens)
 

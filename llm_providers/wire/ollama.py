@@ -36,7 +36,7 @@ def client(endpoint: Endpoint) -> Any:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     if endpoint.offline and _is_remote(_show(endpoint, request.model)):  # a renamed cloud model
         raise ProviderError("offline", f"Offline mode is on, and {request.model} is a cloud model")
-    size = len(json.dumps(request.messages, ensure_ascii=False).encode())
+    size = len(json.dumps(request.chat, ensure_ascii=False).encode())
     needed = size // 2 + (request.max_tokens or _REPLY_TOKENS)
     settings = {
         "num_ctx": 1 << needed.bit_length(),  # in steps, since each new size reloads the model
@@ -45,7 +45,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     }
     body = {
         "model": request.model,
-        "messages": request.messages,
+        "messages": request.chat,
         "truncate": False,
         "shift": False,
         "options": {name: value for name, value in settings.items() if value is not None},

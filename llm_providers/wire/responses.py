@@ -16,7 +16,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     refusal, aside, spoke = "", False, False
     with client(endpoint).responses.with_streaming_response.create(
         model=request.model,
-        input=request.messages,
+        input=request.chat,
         stream=True,
         store=False,
         extra_body=extra_body(endpoint, request),

@@ -6,8 +6,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from consensus.counting import fragility
-from consensus.counting.thrift import Unasked, next_wave
-from consensus.counting.vote import STANCES, Bloc, count, exact, is_split, settled
+from consensus.counting.blocs import Bloc, exact
+from consensus.counting.prices import Unasked
+from consensus.forms.claim.count import STANCES, count, is_split, settled
+from consensus.forms.claim.overturn import seats_to_overturn
+from consensus.forms.claim.thrift import next_wave
 
 A, P, D = STANCES
 WEIGHTS = st.sampled_from([0, 0.1, 0.2, 0.3, 1, 1, 2, 3, 7]).map(exact)
@@ -84,15 +87,13 @@ def test_the_fewest_seats_to_overturn_agrees_with_brute_force(blocs):
         for new in product(STANCES, repeat=size)
         if count(changed(blocs, dict(zip(seats, new, strict=True)))) != verdict
     )
-    assert fragility.seats_to_overturn(blocs) == (
-        None if verdict == "NO_QUORUM" else next(overturning)
-    )
+    assert seats_to_overturn(blocs) == (None if verdict == "NO_QUORUM" else next(overturning))
 
 
 def test_equal_weights_and_the_loss_of_a_provider_are_recounts():
     blocs = dict(zip("abc", court((3, A), (1, D), (1, D)), strict=True))
-    assert not fragility.survives_equal_weights(list(blocs.values()))
-    assert fragility.pivotal_providers(blocs) == ["a"]
+    assert not fragility.survives_equal_weights(count, list(blocs.values()))
+    assert fragility.pivotal_providers(count, blocs) == ["a"]
 
 
 def waves(truth, prices):

@@ -2,6 +2,7 @@ import threading
 
 from llm_providers.call import Call, Reply
 from llm_providers.contract import Endpoint, Request
+from llm_providers.messages import asked
 from llm_providers.routes import ROUTES
 
 KEY = "sk-planted-0123456789"
@@ -14,7 +15,7 @@ def endpoint(fake, route, **fields):
 
 def start(target, request=None, **options):
     woken = threading.Event()
-    call = Call(target, request or Request("model-1", "Hello"), wake=woken.set, **options)
+    call = Call(target, request or Request("model-1", asked("Hello")), wake=woken.set, **options)
     call.woken = woken
     return call
 

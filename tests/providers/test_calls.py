@@ -13,6 +13,7 @@ from llm_providers import wire
 from llm_providers.call import Sent
 from llm_providers.contract import Endpoint, Request, Text, Usage
 from llm_providers.errors import ProviderError
+from llm_providers.messages import asked
 from llm_providers.prices import cost_of
 from llm_providers.routes import ROUTES
 from llm_providers.think_tags import ThinkTags, split_thinking
@@ -58,14 +59,14 @@ def test_calls_past_the_rate_limit_wait_their_turn(fake):
 def test_search_is_sent_only_when_asked_for_and_brings_its_sources(fake, route):
     fake.script = lambda seen: Reply(sources=[("https://example.org/a", "A")] * 2)
     ask(endpoint(fake, route))
-    reply = ask(endpoint(fake, route), Request("model-1", "Hello", search=True))
+    reply = ask(endpoint(fake, route), Request("model-1", asked("Hello"), search=True))
     assert ["tools" in seen.body for seen in fake.calls] == [False, True]
     assert [(c.url, c.title) for c in reply.citations] == [("https://example.org/a", "A")]
 
 
 def test_a_paused_search_is_sent_back_and_both_legs_are_billed(fake):
     fake.script = in_turn(Reply("Searching. ", ending="pause"), Reply("Found."))
-    reply = ask(endpoint(fake, "anthropic"), Request("model-1", "Hello", search=True))
+    reply = ask(endpoint(fake, "anthropic"), Request("model-1", asked("Hello"), search=True))
     assert (reply.text, reply.usage.input_tokens) == ("Searching. Found.", 600)
     assert fake.calls[1].body["messages"][1]["content"] == [{"type": "text", "text": "Searching. "}]
 
@@ -116,7 +117,10 @@ def test_offline_nothing_leaves_for_a_cloud_route(fake, route):
 @pytest.mark.parametrize("model", ["big:120b-cloud", "big:cloud", "renamed"])
 def test_offline_ollamas_cloud_models_are_not_asked(fake, model):
     fake.models["ollama"]["renamed"] = {"remote_host": "https://ollama.com"}
-    assert ask(endpoint(fake, "ollama", offline=True), Request(model, "Hi")).error.kind == "offline"
+    assert (
+        ask(endpoint(fake, "ollama", offline=True), Request(model, asked("Hi"))).error.kind
+        == "offline"
+    )
     assert fake.calls == []
 
 
@@ -126,7 +130,7 @@ def test_a_public_ollama_address_is_not_local():
 
 
 def test_ollama_is_told_never_to_cut_and_given_room(fake):
-    ask(endpoint(fake, "ollama"), Request("small", "word " * 20_000))
+    ask(endpoint(fake, "ollama"), Request("small", asked("word " * 20_000)))
     body = fake.calls[0].body
     assert (body["truncate"], body["shift"]) == (False, False)
     assert body["options"]["num_ctx"] > 40_000
@@ -135,7 +139,7 @@ def test_ollama_is_told_never_to_cut_and_given_room(fake):
 def test_a_proxy_with_only_v1_gets_short_prompts_and_never_long_ones(fake):
     fake.script = lambda seen: rejection(404, "No page") if "/api/" in seen.path else Reply("Hi")
     assert ask(endpoint(fake, "ollama")).text == "Hi"
-    assert ask(endpoint(fake, "ollama"), Request("small", "word " * 5000)).error
+    assert ask(endpoint(fake, "ollama"), Request("small", asked("word " * 5000))).error
     assert len([seen for seen in fake.calls if "/api/" not in seen.path]) == 1
 
 

@@ -5,11 +5,12 @@ import json
 import pytest
 
 from llm_providers.contract import Request
+from llm_providers.messages import asked
 from tests.fake import Reply
 from tests.fake.wires import Chat, Responses, sse, typed
 from tests.providers.support import ask, endpoint
 
-SEARCH = Request("openai/gpt-oss-120b", "Hello", search=True)
+SEARCH = Request("openai/gpt-oss-120b", asked("Hello"), search=True)
 HELLO, DONE = Chat().text("Hello"), "data: [DONE]\n\n"
 USAGE = sse({"choices": [], "usage": {"prompt_tokens": 300, "completion_tokens": 50}})
 
@@ -40,7 +41,7 @@ def test_a_stream_that_breaks_off_does_not_count(fake, rest):
 
 
 def test_a_reply_with_no_reason_that_fills_its_limit_was_cut_off(fake):
-    request = Request("m", "Hello", max_tokens=50)
+    request = Request("m", asked("Hello"), max_tokens=50)
     assert answer(fake, HELLO, USAGE, DONE, request=request).error.kind == "truncated"
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from llm_providers import call
 from llm_providers.contract import Endpoint, Request, Text, Thinking
+from llm_providers.messages import asked
 from llm_providers.routes import ROUTES
 from tests.fake import Reply
 from tests.providers.support import ADAPTERS, KEY, ask, endpoint, in_turn, start, updates_of
@@ -85,7 +86,7 @@ def test_text_thinking_and_usage_arrive_apart(fake, route):
 
 
 def test_the_system_prompt_is_sent(fake, route):
-    ask(endpoint(fake, route), Request("model-1", "The question", "The rules"))
+    ask(endpoint(fake, route), Request("model-1", asked("The question"), "The rules"))
     assert fake.calls[0].prompt == "The rules\nThe question"
 
 

@@ -7,6 +7,7 @@ import pytest
 from llm_providers import wire
 from llm_providers.budget import Budget
 from llm_providers.contract import Request
+from llm_providers.messages import asked
 from llm_providers.routes import ROUTES
 from tests.fake import Reply
 from tests.providers import refusals
@@ -42,7 +43,7 @@ def refusing(fake, word, refusal):
     ],
 )
 def test_a_known_cap_is_never_passed(fake, route, model, cap):
-    reply = ask(endpoint(fake, route), Request(model, "Hello", max_tokens=20_000))
+    reply = ask(endpoint(fake, route), Request(model, asked("Hello"), max_tokens=20_000))
     assert [seen.limit for seen in fake.calls] == [cap]
     assert reply.notes == (f"Its output limit was {cap:,} tokens, the most that it allows.",)
 
@@ -51,7 +52,10 @@ def test_a_known_cap_is_never_passed(fake, route, model, cap):
 def test_the_cap_that_a_refusal_names_is_used_and_remembered(fake, route):
     fake.script = lambda seen: rejection(400, CAPS[route]) if seen.limit > 4096 else Reply()
     for _ in range(2):
-        assert ask(endpoint(fake, route), Request("m", "Hello", max_tokens=20_000)).error is None
+        assert (
+            ask(endpoint(fake, route), Request("m", asked("Hello"), max_tokens=20_000)).error
+            is None
+        )
     assert [seen.limit for seen in fake.calls] == [20_000, 4096, 4096]
 
 
@@ -68,9 +72,9 @@ def test_a_limit_that_counts_the_prompt_too_leaves_the_reply_the_rest(fake, refu
         return refusal if len(seen.prompt) / 5 + seen.limit > 8000 else Reply()
 
     fake.script, target = script, endpoint(fake, "groq")
-    assert ask(target, Request("m", "word " * 1000, max_tokens=20_000)).error is None
+    assert ask(target, Request("m", asked("word " * 1000), max_tokens=20_000)).error is None
     assert 6000 < fake.calls[1].limit < 7000
-    assert ask(target, Request("m", "word " * 9000)).error.kind == "too_long"
+    assert ask(target, Request("m", asked("word " * 9000))).error.kind == "too_long"
     assert len(fake.calls) == 3
 
 
@@ -83,7 +87,7 @@ def test_groq_is_given_room_to_think_and_answer(fake):
 def test_the_limit_goes_in_the_spelling_that_a_refusal_asks_for(fake):
     message = "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
     refusing(fake, "max_tokens", rejection(400, message))
-    reply = ask(endpoint(fake, "custom"), Request("m", "Hello", max_tokens=900))
+    reply = ask(endpoint(fake, "custom"), Request("m", asked("Hello"), max_tokens=900))
     assert (reply.error, fake.calls[1].body["max_completion_tokens"]) == (None, 900)
 
 
@@ -92,14 +96,14 @@ def test_with_no_limit_a_call_goes_only_if_the_budget_covers_its_longest_reply(
     fake, budget_usd, kind
 ):
     refusing(fake, "max_tokens", rejection(400, "Unsupported parameter: max_tokens"))
-    reply = ask(endpoint(fake, "vercel"), Request(LUNA, "Hello"), budget=Budget(budget_usd))
+    reply = ask(endpoint(fake, "vercel"), Request(LUNA, asked("Hello")), budget=Budget(budget_usd))
     assert (reply.error and reply.error.kind) == kind
     assert [seen.limit for seen in fake.calls] == [8000] + [None] * (kind is None)
 
 
 def test_a_limit_that_is_too_low_is_not_thrown_away(fake):
     refusing(fake, "max_tokens", rejection(400, "max_tokens must be at least 16"))
-    error = ask(endpoint(fake, "custom"), Request("m", "Hello", max_tokens=5)).error
+    error = ask(endpoint(fake, "custom"), Request("m", asked("Hello"), max_tokens=5)).error
     assert (error.kind, len(fake.calls)) == ("request", 1)
 
 
@@ -121,7 +125,9 @@ def test_a_limit_that_is_too_low_is_not_thrown_away(fake):
 )
 def test_a_refused_setting_is_left_out_from_then_on(fake, route, word, refusal):
     refusing(fake, word, refusal)
-    request = Request("m", "Hello", "Be brief.", temperature=0.2, search=route == "openrouter")
+    request = Request(
+        "m", asked("Hello"), "Be brief.", temperature=0.2, search=route == "openrouter"
+    )
     replies = [ask(endpoint(fake, route), request) for _ in range(2)]
     assert ([reply.error for reply in replies], len(fake.calls)) == ([None, None], 3)
     assert [len(reply.notes) for reply in replies] == [word in ("temperature", "tools")] * 2
@@ -130,17 +136,17 @@ def test_a_refused_setting_is_left_out_from_then_on(fake, route, word, refusal):
 
 def test_a_refusal_that_goes_on_is_resent_only_once_and_teaches_nothing(fake):
     fake.script = lambda seen: rejection(400, "Bad temperature")
-    error = ask(endpoint(fake, "custom"), Request("m", "Hello", temperature=1)).error
+    error = ask(endpoint(fake, "custom"), Request("m", asked("Hello"), temperature=1)).error
     assert (error.kind, len(fake.calls)) == ("request", 2)
     fake.script = lambda seen: Reply()
-    assert ask(endpoint(fake, "custom"), Request("m", "Hello", temperature=1)).notes == ()
+    assert ask(endpoint(fake, "custom"), Request("m", asked("Hello"), temperature=1)).notes == ()
 
 
 def test_a_temperature_out_of_range_does_not_rule_out_another(fake):
     too_hot = rejection(400, "temperature must be at most 1")
     fake.script = lambda seen: too_hot if seen.body.get("temperature", 0) > 1 else Reply()
     for temperature in (1.8, 0.5):
-        ask(endpoint(fake, "cohere"), Request("m", "Hello", temperature=temperature))
+        ask(endpoint(fake, "cohere"), Request("m", asked("Hello"), temperature=temperature))
     assert [seen.body.get("temperature") for seen in fake.calls] == [1.8, None, 0.5]
 
 
@@ -148,7 +154,9 @@ def test_calls_that_are_refused_together_are_each_resent(fake):
     release = threading.Event()
     refusal = Reply(status=400, body={"message": "No temperature"}, hold_headers=release)
     refusing(fake, "temperature", refusal)
-    calls = [start(endpoint(fake, "custom"), Request("m", "Hi", temperature=1)) for _ in range(3)]
+    calls = [
+        start(endpoint(fake, "custom"), Request("m", asked("Hi"), temperature=1)) for _ in range(3)
+    ]
     eventually(lambda: len(fake.calls) == 3)
     release.set()
     assert [updates_of(each)[-1].error for each in calls] == [None] * 3
@@ -158,14 +166,14 @@ def test_calls_that_are_refused_together_are_each_resent(fake):
     ("model", "takes"), [("gemini-4-hydrogen", False), ("gemini-3.5-flash", True)]
 )
 def test_a_gemini_model_that_would_ignore_a_temperature_says_so(fake, model, takes):
-    reply = ask(endpoint(fake, "gemini"), Request(model, "Hello", temperature=0.2))
+    reply = ask(endpoint(fake, "gemini"), Request(model, asked("Hello"), temperature=0.2))
     assert ("temperature" in fake.calls[0].raw, not reply.notes) == (takes, takes)
 
 
 def test_openrouters_search_tool_goes_only_to_models_that_take_tools(fake):
     models = [LUNA, "cohere/command-a", "perplexity/sonar"]
     for model in models:
-        ask(endpoint(fake, "openrouter"), Request(model, "Hello", search=True))
+        ask(endpoint(fake, "openrouter"), Request(model, asked("Hello"), search=True))
     assert ["tools" in seen.body for seen in fake.calls] == [True, False, False]
     assert "disable_search" not in fake.calls[2].body
     assert [wire.can_search(ROUTES["openrouter"], model) for model in models] == [True, False, True]

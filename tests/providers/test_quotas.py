@@ -8,6 +8,7 @@ import pytest
 from llm_providers import call, gate
 from llm_providers.call import Retrying
 from llm_providers.contract import Request
+from llm_providers.messages import asked
 from tests.fake import Reply
 from tests.providers import refusals
 from tests.providers.support import ask, endpoint, in_turn, start, updates_of
@@ -50,7 +51,7 @@ PASSING = {
 
 
 def of(model):
-    return Request(model, "Hello")
+    return Request(model, asked("Hello"))
 
 
 def sent_to(fake, model):

@@ -8,6 +8,7 @@ import pytest
 from llm_providers import call, wire
 from llm_providers.contract import Request, Usage
 from llm_providers.errors import from_body, from_response
+from llm_providers.messages import asked
 from llm_providers.prices import cost_of
 from tests.fake import Reply
 from tests.fake.wires import Chat, Gemini, Responses, typed
@@ -62,7 +63,7 @@ def test_writing_to_openais_cache_costs_more_than_plain_input(fake):
     usage = {"input_tokens": 100_000, "output_tokens": 500}
     usage["input_tokens_details"] = {"cache_write_tokens": 100_000}
     streams(fake, Responses().text("Hi"), typed("response.completed", response={"usage": usage}))
-    reply = ask(endpoint(fake, "openai"), Request("gpt-6.2-sol", "Hello"))
+    reply = ask(endpoint(fake, "openai"), Request("gpt-6.2-sol", asked("Hello")))
     assert reply.cost_usd == pytest.approx(0.255)
 
 
@@ -71,7 +72,9 @@ def test_a_gateway_call_on_the_users_own_key_costs_more_than_the_fee(fake, upstr
     usage = {"prompt_tokens": 1000, "completion_tokens": 1000, "cost": 0.01, "is_byok": True}
     usage["cost_details"] = {"upstream_inference_cost": upstream}
     streams(fake, Chat().chunk({"content": "Hi"}, "stop", usage=usage))
-    reply = ask(endpoint(fake, "openrouter"), Request("anthropic/claude-sonnet-5.6", "Hello"))
+    reply = ask(
+        endpoint(fake, "openrouter"), Request("anthropic/claude-sonnet-5.6", asked("Hello"))
+    )
     assert reply.cost_usd == pytest.approx(cost)
 
 
@@ -92,7 +95,7 @@ def test_a_gateways_name_for_a_latest_model_has_its_price(fake):
 @pytest.mark.parametrize("route", ["openrouter", "vercel"])
 def test_sonar_behind_a_gateway_is_told_not_to_search(fake, route):
     for model in ("perplexity/sonar", "openai/gpt-6-luna"):
-        ask(endpoint(fake, route), Request(model, "Hello"))
+        ask(endpoint(fake, route), Request(model, asked("Hello")))
     assert ['"disable_search":true' in seen.raw for seen in fake.calls] == [True, False]
 
 

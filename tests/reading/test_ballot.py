@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consensus.reading.ballot import read_ballot, reasons_in
+from consensus.forms.claim.reader import read_ballot, reasons_in
 from tests.support import ROOT
 
 CASES = list(map(json.loads, (ROOT / "tests/data/ballots.jsonl").read_text("utf-8").splitlines()))

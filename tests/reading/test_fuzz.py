@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from consensus.forms.claim.reader import read_ballot
 from consensus.grounding.arithmetic import calculate
 from consensus.reading.answer import read_envelope
-from consensus.reading.ballot import read_ballot
 from consensus.reading.claims import read_claims
 from consensus.reading.ranking import labels, read_ranking
 from consensus.reading.report import read_report

@@ -35,7 +35,7 @@ def test_a_ranking_is_read_in_its_usual_forms_and_never_guessed(reply, tiers):
 
 
 def test_borda_scores_are_normalised_over_the_ballots_that_ranked_each_answer():
-    ballots = [borda.Ballot([["a"], ["b"], ["c"]], 3), borda.Ballot([["d"], ["b", "c"]], 3)]
+    ballots = [borda.Preference([["a"], ["b"], ["c"]], 3), borda.Preference([["d"], ["b", "c"]], 3)]
     found = {s.seat: (float(s.score), s.place, s.tied) for s in borda.tally(ballots)}
     assert found == {
         "a": (1, 1, True),

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from consensus.grounding import sources
-from consensus.grounding.finding import Finding
+from consensus.reading.finding import Finding
 from llm_providers import meter
 from tests.fake import Reply, ballot
 from tests.fake.wires import Chat

@@ -2,7 +2,7 @@
 
 import re
 
-from consensus import court
+from consensus.config import court
 from tests.fake import COURT, Reply, ballot
 from tests.support import COHERE, GROK, HAIKU, LUNA, MISTRAL, SONNET, rejection, seat_of, votes
 

@@ -10,9 +10,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from markdown_it import MarkdownIt
 
-from consensus.refusal import Refusal
-from consensus.runs import tables
-from consensus.runs.database import Database
+from consensus.base.refusal import Refusal
+from consensus.store import tables
+from consensus.store.database import Database
 from tests.fake import Reply, ballot
 from tests.support import GROK, HAIKU, LUNA, SONNET, eventually, rejection, votes
 

@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from consensus import saving
-from consensus.refusal import Refusal
-from consensus.runs import database
+from consensus.base import atomic_write
+from consensus.base.refusal import Refusal
+from consensus.store import database
 from tests.fake import Reply, ballot
 from tests.support import HAIKU, LUNA, eventually, votes
 
@@ -81,13 +81,13 @@ def test_a_file_that_cannot_be_saved_whole_stays_as_it_was(tmp_path):
         yield "new"
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    saving.save(file := tmp_path / "kept.md", ["old"])
+    atomic_write.save(file := tmp_path / "kept.md", ["old"])
     with pytest.raises(Refusal, match="No space"):
-        saving.save(file, until_the_disk_is_full())
+        atomic_write.save(file, until_the_disk_is_full())
     assert file.read_text() == "old" and list(tmp_path.iterdir()) == [file]
 
 
 def test_a_saved_file_keeps_its_permissions(tmp_path):
     (file := tmp_path / "results.csv").touch(mode=0o600)
-    saving.save(file, ["new"])
+    atomic_write.save(file, ["new"])
     assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o600)

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from consensus.base.refusal import Refusal
 from consensus.engine import Engine
-from consensus.refusal import Refusal
-from consensus.runs.tables import scores
+from consensus.store.tables import scores
 from tests.support import HAIKU, LUNA
 
 pytestmark = pytest.mark.both_stores

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from consensus import court
+from consensus.config import court
 from tests.fake import Reply, ballot
 from tests.fake.wires import Chat
 from tests.support import GROK, HAIKU, LUNA, QUESTION, SONNET, eventually, rejection, seat_of, votes

@@ -2,40 +2,31 @@
 
 from dataclasses import replace
 
-from consensus.asking import Asker
-from consensus.estimate import Planned
-from consensus.modes.about import About
-from consensus.modes.desk import claims, judges
+from consensus.base.refusal import Refusal
+from consensus.calls.dispatch import Dispatcher
+from consensus.calls.estimate import Planned
+from consensus.modes.desk import blind_pick, claims, judges
+from consensus.modes.desk.schema import DeskOptions, DeskResult
+from consensus.modes.mode import About, Mode, Picks
 from consensus.modes.stages import answers, chair, grounding, outcome, reviews
-from consensus.runs.events import Brief
-from consensus.runs.record import Result
+from consensus.runs.brief import Brief
+from consensus.runs.events import Picked
 from consensus.runs.state import RunState
 
-ABOUT = About(
-    placeholder="Ask anything. Begin with @name to ask one seat…",
-    heading="What shall we compare",
-    method="The answers are compared claim by claim. Where they really disagree, you get "
-    "both sides, and no smooth paragraph.",
-    examples=[
-        "How long is the Great Wall of China, and can it be seen from orbit?",
-        "Is it safe to reheat rice, and how?",
-    ],
-)
 
-
-def run(asker: Asker) -> None:
-    state, council = asker.state, asker.state.brief.council
-    if state.resumed.pick or len(seats := answers.ask(asker)) < 2:
+def run(dispatcher: Dispatcher) -> None:
+    state, council = dispatcher.state, dispatcher.state.brief.council
+    if isinstance(state.resumed, Picked) or len(seats := answers.ask(dispatcher)) < 2:
         return
     if council.style != "diff":
-        reviews.ask(asker, seats, rank=council.style == "jury")
+        reviews.ask(dispatcher, seats, rank=council.style == "jury")
     if council.style == "critique":
-        reviews.revise(asker, seats)
-    found = claims.ask(asker, seats)
+        reviews.revise(dispatcher, seats)
+    found = claims.ask(dispatcher, seats)
     opinions = {claim.text for claim in found if claim.opinion}
-    grounding.ask(asker, (claim.text for claim in found), seats, opinions)
+    grounding.ask(dispatcher, (claim.text for claim in found), seats, opinions)
     if council.judge == "synthesis" and claims.pass_the_gate(state):
-        chair.synthesise(asker, seats, "chair", disputed=claims.disputed(state))
+        chair.synthesise(dispatcher, seats, "chair", disputed=claims.disputed(state))
 
 
 def plan(brief: Brief) -> list[Planned]:
@@ -54,8 +45,8 @@ def plan(brief: Brief) -> list[Planned]:
     return [*stages, chair.plan(brief, spoken)] if council.judge == "synthesis" else stages
 
 
-def result(state: RunState) -> Result:
-    found = outcome.result(state, "Synthesis", claims.warning(state))
+def result(state: RunState) -> DeskResult:
+    found = DeskResult(**dict(outcome.result(state, "Synthesis", claims.warning(state))))
     found.claims, found.claims_note = claims.held(state), claims.note(state)
     found.grounding = [claim.grounding for claim in found.claims if claim.grounding]
     found.judgement = judges.judgement(state)
@@ -69,3 +60,57 @@ def result(state: RunState) -> Result:
         found.offers = ["ground"]
     found.rounds[0].headline = found.headline
     return found
+
+
+def _check(brief: Brief, alone: bool) -> None:
+    if len(brief.council.seats) < 2 and not alone:
+        raise Refusal("The desk compares answers, so it needs two or more seats. Add one.")
+
+
+def _prepare(brief: Brief, picks: Picks) -> None:
+    if brief.council.blind:
+        brief.council = blind_pick.lettered(brief.council)
+    elif brief.council.judge == "record":
+        brief.wins = picks(brief.kind)
+
+
+MODE = Mode(
+    about=About(
+        placeholder="Ask anything. Begin with @name to ask one seat…",
+        heading="What shall we compare",
+        method="The answers are compared claim by claim. Where they really disagree, you get "
+        "both sides, and no smooth paragraph.",
+        examples=[
+            "How long is the Great Wall of China, and can it be seen from orbit?",
+            "Is it safe to reheat rice, and how?",
+        ],
+        menus={
+            "style": {
+                "diff": "Diff: no cross-talk",
+                "critique": "Critique, then revise",
+                "jury": "Jury: rank each other",
+            },
+            "judge": {
+                "synthesis": "Synthesis",
+                "fastest": "The fastest",
+                "record": "My record",
+                "pick": "I pick, blind",
+            },
+            "gate": {
+                "off": "Off: always merge",
+                "any": "Any claim agreed",
+                "most": "Most claims agreed",
+                "strong": "Strong agreement",
+            },
+        },
+    ),
+    plan=plan,
+    run=run,
+    result=result,
+    options=DeskOptions,
+    check=_check,
+    prepare=_prepare,
+    is_blind=lambda options: options.judge == "pick",
+    chaired=True,
+    addressable=True,
+)

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
+from consensus.base.text import counted, dollars, listed
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
 from consensus.counting import divergence
+from consensus.modes.desk.schema import Claim, GateResult
 from consensus.modes.stages import answers, chair, grounding
 from consensus.reading.answer import Answer
 from consensus.reading.claims import Checks, Claims, read_claims
 from consensus.reading.masking import unmasked
-from consensus.runs.record import Claim, GateResult
+from consensus.runs.brief import Seated
 from consensus.runs.state import RunState
-from consensus.text import counted, dollars, listed
 
 USUAL_NUMBER = 8
 _MOST, _MOST_IF_SMALL = 12, 3
@@ -28,18 +28,18 @@ _NAMES = {
 }
 
 
-def ask(asker: Asker, seats: Sequence[Seated]) -> list[Claim]:
-    texts = answers.anonymous(asker.state, seats)
+def ask(dispatcher: Dispatcher, seats: Sequence[Seated]) -> list[Claim]:
+    texts = answers.anonymous(dispatcher.state, seats)
 
     def job(seat: Seated) -> Job:
-        values = {"brief": asker.state.brief, "seat": seat, "answers": list(texts.values())}
+        values = {"brief": dispatcher.state.brief, "seat": seat, "answers": list(texts.values())}
         prompt = partial(prompts.render, "claims", most=_most(seat), **values)
         read = partial(read_claims, answers=texts)
         first, second = partial(prompt, again=False), lambda _: prompt(again=True)
         return Job("claims", 1, seat, first, read, second, shown=list(texts))
 
-    chair.ask(asker, job, seats)
-    return held(asker.state)
+    chair.ask(dispatcher, job, seats)
+    return held(dispatcher.state)
 
 
 def tokens(seats: int) -> int:

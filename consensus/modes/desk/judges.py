@@ -1,7 +1,7 @@
 """The judges that choose one of the answers, with no further call."""
 
+from consensus.modes.desk.schema import Judgement
 from consensus.modes.stages import answers
-from consensus.runs.record import Judgement
 from consensus.runs.state import RunState
 
 

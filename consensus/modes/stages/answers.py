@@ -3,26 +3,26 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
-from consensus.estimate import Planned
+from consensus.base.refusal import Refusal
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned
 from consensus.reading.answer import Answer, read_envelope, without_envelope
 from consensus.reading.masking import Mask
 from consensus.reading.passages import Source
 from consensus.reading.quotes import check_quotes, without_quotes
-from consensus.refusal import Refusal
-from consensus.runs.events import Brief, CallKey
-from consensus.runs.state import Call, RunState
+from consensus.runs.brief import Brief, Seated
+from consensus.runs.events import CallKey
+from consensus.runs.state import CallRecord, RunState
 
 ANSWER_TOKENS, THINKING_TOKENS = 600, 300
 
 
-def ask(asker: Asker, *, hurry: bool = False) -> list[Seated]:
+def ask(dispatcher: Dispatcher, *, hurry: bool = False) -> list[Seated]:
     """Returns the seats whose answers the later stages work on."""
-    state, brief = asker.state, asker.state.brief
+    state, brief = dispatcher.state, dispatcher.state.brief
     read = reader(brief)
-    asker.ask(
+    dispatcher.ask(
         [
             Job("answer", 1, seat, partial(_prompt, brief, seat), read, search=True)
             for seat in brief.council.seats
@@ -71,12 +71,12 @@ def besides(brief: Brief, question: str, heard: Iterable[str]) -> Source:
     return Source([question, *map(without_quotes, [*earlier, *heard])])
 
 
-def takes_a_position(call: Call) -> bool:
+def takes_a_position(call: CallRecord) -> bool:
     abstains = isinstance(call.reading, Answer) and call.reading.abstains
     return call.status == "done" and not abstains
 
 
-def read_later(calls: Iterable[Call]) -> set[str]:
+def read_later(calls: Iterable[CallRecord]) -> set[str]:
     """The seats that these calls of later stages take in."""
     return {
         seat
@@ -86,7 +86,7 @@ def read_later(calls: Iterable[Call]) -> set[str]:
     }
 
 
-def last_word(state: RunState, seat: str) -> Call:
+def last_word(state: RunState, seat: str) -> CallRecord:
     """A seat's revised answer if it has one, and otherwise its first."""
     revised = state.latest.get(CallKey("revise", 3, seat))
     first = state.latest[CallKey("answer", 1, seat)]

@@ -5,28 +5,27 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import CHAIR, Seated
-from consensus.estimate import Planned
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned
 from consensus.modes.stages import answers, reviews
-from consensus.runs.events import Brief
-from consensus.runs.record import Chairing
-from consensus.runs.state import Call, RunState
+from consensus.modes.stages.schema import Chairing
+from consensus.runs.brief import CHAIR, Brief, Seated
+from consensus.runs.state import CallRecord, RunState
 
 SYNTHESIS_TOKENS = 700
 _MOST_STAND_INS = 2
 
 
 def synthesise(
-    asker: Asker,
+    dispatcher: Dispatcher,
     seats: Sequence[Seated],
     template: str,
     amend: Callable[[Job], Job] = lambda job: job,
     **values: Any,
 ) -> None:
     """The chair reads the answers, best first, and the reviews so far. It sees no model's name."""
-    state = asker.state
+    state = dispatcher.state
     places = {ranked.seat: ranked for ranked in reviews.ranking(reviews.held(state))}
     seats = sorted(seats, key=lambda seat: places[seat.id].place if seat.id in places else 99)
     texts = answers.anonymous(state, seats)
@@ -41,11 +40,13 @@ def synthesise(
         prompt = partial(prompts.render, template, seat=seat, **values)
         return amend(Job("chair", 1, seat, prompt, shown=list(names)))
 
-    ask(asker, job, seats)
+    ask(dispatcher, job, seats)
 
 
-def ask(asker: Asker, job_for: Callable[[Seated], Job], stand_ins: Sequence[Seated]) -> None:
-    state, chair = asker.state, asker.state.brief.council.chair
+def ask(
+    dispatcher: Dispatcher, job_for: Callable[[Seated], Job], stand_ins: Sequence[Seated]
+) -> None:
+    state, chair = dispatcher.state, dispatcher.state.brief.council.chair
     others = {s.model: s for s in reversed(stand_ins) if chair is None or s.model != chair.model}
     in_line = [seat for seat in stand_ins if others.get(seat.model) is seat][:_MOST_STAND_INS]
     for seat in filter(None, [chair, *in_line]):
@@ -54,7 +55,7 @@ def ask(asker: Asker, job_for: Callable[[Seated], Job], stand_ins: Sequence[Seat
             turn.status == "done" and turn.round == job.round for turn in state.turns(job.stage)
         ):
             return
-        asker.ask([job])
+        dispatcher.ask([job])
         turn = state.turn(job.key)
         just_asked = turn and (turn.finished_at or 0) >= state.resumed.at
         if just_asked and turn and turn.error and turn.error.kind in ("budget", "unreadable"):
@@ -69,7 +70,7 @@ def plan(brief: Brief, earlier: Sequence[Planned], writes: int = SYNTHESIS_TOKEN
     return replace(stage, stage="chair")
 
 
-def turn(state: RunState, stage: str = "chair") -> Call | None:
+def turn(state: RunState, stage: str = "chair") -> CallRecord | None:
     """The attempt that counts: the one that finished, or else the latest."""
     turns = state.turns(stage)
     return max(turns, key=lambda call: (call.status == "done", call.queued_at), default=None)

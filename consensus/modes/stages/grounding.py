@@ -4,34 +4,37 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
-from consensus.estimate import Planned
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned
 from consensus.grounding.arithmetic import calculate
-from consensus.grounding.finding import Finding
 from consensus.modes.stages import answers, chair
 from consensus.reading.claims import Checks, read_checks
-from consensus.runs.events import Brief, ClaimChecked
+from consensus.reading.finding import Finding
+from consensus.runs.brief import Brief, Seated
+from consensus.runs.events import ClaimChecked
 from consensus.runs.state import RunState
 
 _PASSAGE_TOKENS, _RULING_TOKENS = 1200, 60  # for each claim
 
 
 def ask(
-    asker: Asker, claims: Iterable[str], judges: Sequence[Seated], opinions: Collection[str] = ()
+    dispatcher: Dispatcher,
+    claims: Iterable[str],
+    judges: Sequence[Seated],
+    opinions: Collection[str] = (),
 ) -> None:
     from consensus.grounding.sources import Sources  # `requests` is slow to import
 
-    state, sources = asker.state, Sources(asker.settings.contact)
+    state, sources = dispatcher.state, Sources(dispatcher.settings.contact)
 
     def online() -> bool:
-        return state.brief.council.online_checks and not asker.settings.offline
+        return state.brief.council.online_checks and not dispatcher.settings.offline
 
     def check(claim: str) -> ClaimChecked:
         finding = calculate(claim)
         if finding or claim in opinions or not online():
-            off = "Offline mode is on." if asker.settings.offline else "Online checks are off."
+            off = "Offline mode is on." if dispatcher.settings.offline else "Online checks are off."
             note = "It is an opinion." if claim in opinions else off
             found = finding or Finding(claim=claim, verdict="unchecked", note=note)
             return ClaimChecked(finding=found, final=bool(finding) or claim in opinions)
@@ -42,7 +45,7 @@ def ask(
 
     for claim in dict.fromkeys(claims):
         if claim not in state.checks or (online() and not state.checks[claim].final):
-            asker.log.append(asker.aside(partial(check, claim)))
+            dispatcher.log.append(dispatcher.aside(partial(check, claim)))
     weighed = _weighed(state)
     cases = [
         (checked.finding, checked.passages)
@@ -53,7 +56,7 @@ def ask(
         round_ = sum(turn.status == "done" for turn in state.turns("ground")) + 1
         prompt = partial(prompts.render, "ground", cases=cases)
         read = partial(read_checks, cases=cases)
-        chair.ask(asker, lambda seat: Job("ground", round_, seat, prompt, read), judges)
+        chair.ask(dispatcher, lambda seat: Job("ground", round_, seat, prompt, read), judges)
 
 
 def plan(brief: Brief, judge: Iterable[Seated], claims: int) -> Planned:

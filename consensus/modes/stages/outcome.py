@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from consensus.council import CHAIR
+from consensus.base.text import counted, listed
 from consensus.modes.stages import answers, chair, reviews
+from consensus.modes.stages.schema import Chairing, OpenResult, Ranked
 from consensus.reading.references import with_names
 from consensus.reading.report import Report
-from consensus.runs.describe import voice_in
+from consensus.runs.brief import CHAIR
 from consensus.runs.events import CallKey
-from consensus.runs.record import Chairing, Mishap, Provider, Ranked, Result, Round, Voice
+from consensus.runs.result import Mishap, Provider, Round, Voice, voice_in
 from consensus.runs.state import OPEN, RunState
-from consensus.text import counted, listed
 
 _DOING = {
     "chair": "Writing up",
@@ -28,14 +28,14 @@ _CHAIRED = {
 }
 
 
-def result(state: RunState, heading: str, warning: str | None = None) -> Result:
+def result(state: RunState, heading: str, warning: str | None = None) -> OpenResult:
     """`heading` is what the chair's text is called, and a `warning` goes above that text."""
     chairing, written = chair.chairing(state, heading), chair.turn(state)
     held = reviews.held(state, written.queued_at if written else None)
     ranking = reviews.ranking(held)
     seats = _voices(state, ranking)
     answered = sum(voice.status == "done" for voice in seats)
-    found = Result(
+    found = OpenResult(
         headline=_headline(state, chairing, answered),
         sentence=_sentence(seats, sum(review.status == "done" for review in held), len(held)),
         caveat=" ".join(filter(None, [_caveat(state, seats), warning])) or None,

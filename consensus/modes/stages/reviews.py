@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
+from consensus.base.refusal import MOST_SEATS
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned
 from consensus.counting import borda
-from consensus.estimate import Planned
 from consensus.modes.stages import answers
+from consensus.modes.stages.schema import Ranked, Review
 from consensus.reading.ranking import Ranking, critique_in, labels, read_ranking
-from consensus.refusal import MOST_SEATS
-from consensus.runs.events import Brief
-from consensus.runs.record import Ranked, Review
+from consensus.runs.brief import Brief, Seated
 from consensus.runs.state import RunState
 
 REVIEW_TOKENS = 250
@@ -24,8 +23,10 @@ _MENTION = re.compile(
 )
 
 
-def ask(asker: Asker, seats: Sequence[Seated], *, rank: bool, hurry: bool = False) -> None:
-    state, brief = asker.state, asker.state.brief
+def ask(
+    dispatcher: Dispatcher, seats: Sequence[Seated], *, rank: bool, hurry: bool = False
+) -> None:
+    state, brief = dispatcher.state, dispatcher.state.brief
     texts = answers.anonymous(state, seats, revised=False)
     orders = borda.reading_orders(list(texts), state.id)
     if rank and len(seats) < FEWEST_TO_RANK:  # one answer can't be ranked, so each sees its own too
@@ -45,12 +46,12 @@ def ask(asker: Asker, seats: Sequence[Seated], *, rank: bool, hurry: bool = Fals
             shown=list(letters),
         )
 
-    asker.ask([job(seat) for seat in seats], hurry=hurry)
+    dispatcher.ask([job(seat) for seat in seats], hurry=hurry)
 
 
-def revise(asker: Asker, seats: Sequence[Seated]) -> None:
+def revise(dispatcher: Dispatcher, seats: Sequence[Seated]) -> None:
     """Each seat reads what the others said of the answers, and writes its own again."""
-    state, read = asker.state, answers.reader(asker.state.brief)
+    state, read = dispatcher.state, answers.reader(dispatcher.state.brief)
     jobs = []
     for seat in seats:
         said = critiques(state, {seat.id: "your answer"})
@@ -59,7 +60,7 @@ def revise(asker: Asker, seats: Sequence[Seated]) -> None:
             values = {"brief": state.brief, "seat": seat, "own": own, "critiques": others}
             prompt = partial(prompts.render, "answer", **values)
             jobs.append(Job("revise", 3, seat, prompt, partial(read, heard=others)))
-    asker.ask(jobs)
+    dispatcher.ask(jobs)
 
 
 def plan(brief: Brief, first: Planned) -> Planned:
@@ -99,7 +100,7 @@ def held(state: RunState, chair_began: float | None = None) -> list[Review]:
 
 
 def ranking(reviews: Sequence[Review]) -> list[Ranked]:
-    ballots = (borda.Ballot(r.tiers, len(r.shown)) for r in reviews if len(r.shown) > 1)
+    ballots = (borda.Preference(r.tiers, len(r.shown)) for r in reviews if len(r.shown) > 1)
     return [
         Ranked(**standing._asdict() | {"score": round(float(standing.score), 4)})
         for standing in borda.tally(ballots)
@@ -111,7 +112,7 @@ def _letters(brief: Brief, shown: Sequence[str]) -> dict[str, str]:
 
     In a blind pick the user knows the answers by letters too, so those are the ones used.
     """
-    seats = [seat.id for seat in brief.council.seats] if brief.council.is_blind else shown
+    seats = [seat.id for seat in brief.council.seats] if brief.council.blind else shown
     lettered = zip(seats, labels(len(seats)), strict=True)
     return {seat: letter for seat, letter in lettered if seat in shown}
 

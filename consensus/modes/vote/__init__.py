@@ -1,20 +1,40 @@
 """The weighted vote: independent ballots, then rounds of argument, then any wording check."""
 
-from consensus.modes.about import About
+from consensus.base.refusal import Refusal
+from consensus.modes.mode import About, Mode
 from consensus.modes.vote.outcome import announce, result
+from consensus.modes.vote.schema import VoteOptions
 from consensus.modes.vote.stages import plan, plan_next_round, plan_wording, run
+from consensus.runs.brief import Brief
 
 __all__ = ["announce", "plan", "plan_next_round", "plan_wording", "result", "run"]
 
-ABOUT = About(
-    placeholder="Ask a yes-or-no question, or state a claim…",
-    heading="What shall we check",
-    method="Each seat votes alone. Its vote rolls up to its provider, whose weight counts "
-    "once. A side wins with more than half of the weight cast.",
-    examples=[
-        "Is the Pacific the largest ocean?",
-        "We use only ten percent of our brains.",
-        "Should a team of four start a new product on microservices?",
-    ],
-    chaired=False,
+
+def _check(brief: Brief, alone: bool) -> None:
+    if not any(brief.council.weights.values()):
+        raise Refusal("Every provider has a weight of 0. Give at least one of them more.")
+
+
+MODE = Mode(
+    about=About(
+        placeholder="Ask a yes-or-no question, or state a claim…",
+        heading="What shall we check",
+        method="Each seat votes alone. Its vote rolls up to its provider, whose weight counts "
+        "once. A side wins with more than half of the weight cast.",
+        examples=[
+            "Is the Pacific the largest ocean?",
+            "We use only ten percent of our brains.",
+            "Should a team of four start a new product on microservices?",
+        ],
+        menus={
+            "rounds": {"1": "1: vote alone", "2": "2: then argue once", "3": "3: then argue twice"}
+        },
+    ),
+    plan=plan,
+    run=run,
+    result=result,
+    options=VoteOptions,
+    announce=announce,
+    check=_check,
+    votes=True,
 )

@@ -1,19 +1,20 @@
 """Asking for a ballot, and seeing the ballots of a round as the count needs them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from consensus import prompts
-from consensus.asking import Job
-from consensus.council import Seated
-from consensus.counting.vote import Bloc, Vote, exact
+from consensus.calls import prompts
+from consensus.calls.dispatch import Job
+from consensus.counting.blocs import PENDING, Bloc, Vote, exact
+from consensus.forms import form_of
 from consensus.modes.stages.answers import besides
-from consensus.reading.ballot import Ballot, read_ballot, read_small_ballot
+from consensus.reading.ballot import Ballot
 from consensus.reading.passages import Source
 from consensus.reading.quotes import check_quotes
-from consensus.runs.describe import voice_in
-from consensus.runs.events import Brief, CallKey
-from consensus.runs.record import Voice
+from consensus.runs.brief import Brief, Seated
+from consensus.runs.events import CallKey
+from consensus.runs.result import Voice, voice_in
 from consensus.runs.state import RunState
 
 BALLOT_TOKENS = 500
@@ -33,25 +34,19 @@ def ballot_jobs(
     subject: str | None = None,
     extras: Callable[[Seated], dict[str, Any]] = lambda seat: {},
 ) -> list[Job]:
-    question = subject or brief.question
+    form, question = form_of(brief.council), subject or brief.question
     documents = Source(document.text for document in brief.documents)
 
     def job(seat: Seated) -> Job:
         def prompt() -> prompts.Prompt:
-            template = "ballot-small" if seat.small else "ballot"
-            return prompts.render(
-                template, brief=brief, seat=seat, question=question, **extras(seat)
-            )
+            return form.prompt(brief, seat, question, **extras(seat))
 
         def read(reply: str) -> Ballot | None:
-            ballot = (seat.small and read_small_ballot(reply)) or read_ballot(reply)
+            ballot = form.read(reply, seat)
             if ballot and brief.documents:
                 heard = extras(seat).get("others", ())
                 ballot.quotes = check_quotes(reply, documents, besides(brief, question, heard))
             return ballot
-
-        def restate(reply: str) -> prompts.Prompt:
-            return prompts.render("ballot-restate", question=question, reply=reply)
 
         return Job(
             stage,
@@ -59,7 +54,7 @@ def ballot_jobs(
             seat,
             prompt,
             read,
-            restate,
+            partial(form.restate, question),
             search=True,
             subject=subject,
             usual_tokens=BALLOT_TOKENS,
@@ -98,7 +93,7 @@ def blocs(
     votes: dict[str, list[Vote]] = {voice.provider: [] for voice in seats}
     for voice in seats:
         cast = None if voice.vote == "ABSTAIN" else voice.vote
-        votes[voice.provider].append("PENDING" if voice.status in pending else cast)
+        votes[voice.provider].append(PENDING if voice.status in pending else cast)
     return {name: Bloc(exact(weights[name]), cast) for name, cast in votes.items()}
 
 

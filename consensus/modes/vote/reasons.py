@@ -1,16 +1,17 @@
 """The seats' reasons, as the next round reads them. Every seat pays to read every one."""
 
+from consensus.base.text import counted
+from consensus.forms import form_of
 from consensus.modes.vote.ballots import voices
-from consensus.reading.ballot import reasons_in
 from consensus.runs.events import CallKey
 from consensus.runs.state import RunState
-from consensus.text import counted
 
 _LONGEST = 2000  # characters; a seat is asked for 100 words
 
 
 def reasons_of(state: RunState, round_: int) -> dict[str, str]:
-    return {seat: reasons_in(text) for seat, text in _ballots(state, round_).items()}
+    form = form_of(state.brief.council)
+    return {seat: form.reasons_in(text) for seat, text in _ballots(state, round_).items()}
 
 
 def passed_on(reason: str) -> str:
@@ -25,7 +26,8 @@ def passed_on(reason: str) -> str:
 def note(state: RunState, round_: int) -> str:
     """Says how many of the reasons that this round read were shortened."""
     texts = _ballots(state, round_ - 1).values() if round_ > 1 else ()
-    long = sum(len(text) > _LONGEST and len(reasons_in(text)) > _LONGEST for text in texts)
+    form = form_of(state.brief.council)
+    long = sum(len(text) > _LONGEST and len(form.reasons_in(text)) > _LONGEST for text in texts)
     return f" The seats read {counted(long, 'long reason')} in shortened form." if long else ""
 
 

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 
-from consensus import court
-from consensus.counting.vote import Bloc, Verdict, seated_weight, voted_weight, weight_by_stance
-from consensus.runs.record import Fragility, Voice
-from consensus.text import counted, listed
+from consensus.base.text import counted, listed
+from consensus.config import court
+from consensus.counting.blocs import NO_QUORUM, Bloc, in_figures, seated_weight, voted_weight
+from consensus.forms.form import Form
+from consensus.runs.result import Fragility, Voice
 
-_HEADLINES = {"AGREE": "Agree", "DISAGREE": "Disagree", "NO_QUORUM": "No quorum"}
 _ABSENCES = {
     "failed": "failed",
     "done": "abstained",
@@ -20,33 +19,22 @@ _ABSENCES = {
 }
 
 
-def headline(verdict: str | None, *, split: bool, running: bool = False) -> str:
+def headline(form: Form, verdict: str | None, *, split: bool, running: bool = False) -> str:
     if verdict is None:
         return "Voting" if running else "No verdict"
-    return _HEADLINES.get(verdict) or ("Split" if split else "Partly true")
+    return "No quorum" if verdict == NO_QUORUM else form.headline(verdict, split=split)
 
 
 def verdict_sentence(
-    verdict: Verdict | None, blocs: Sequence[Bloc], seats: Sequence[Voice], *, split: bool
+    form: Form, verdict: str | None, blocs: Sequence[Bloc], seats: Sequence[Voice]
 ) -> str:
-    held = weight_by_stance(blocs)
-    cast = _number(sum(held.values(), Fraction(0)))
     if verdict is None:
-        finding = ""
-    elif verdict == "NO_QUORUM":
-        voted, seated = voted_weight(blocs), _number(seated_weight(blocs))
-        turnout = f"Only {_number(voted)} of the {seated}" if voted else "None of the"
-        finding = f"{turnout} seated weight voted, and a verdict needs more than half."
-    elif verdict != "PARTIAL":
-        side = "agrees" if verdict == "AGREE" else "disagrees"
-        whole = held[verdict] == sum(held.values())
-        share = "all of the" if whole else f"{_number(held[verdict])} of the {cast}"
-        finding = f"The council {side}, with {share} weight cast."
-    elif split:
-        finding = "The council is split: neither side holds more than half of the weight cast."
-    else:
-        finding = "The council finds it partly true: most of the weight voted PARTIAL."
-    return f"{finding} {_turnout(seats)}".strip()
+        return _turnout(seats)
+    if verdict != NO_QUORUM:
+        return f"{form.finding(verdict, blocs)} {_turnout(seats)}"
+    voted, seated = voted_weight(blocs), in_figures(seated_weight(blocs))
+    share = f"Only {in_figures(voted)} of the {seated}" if voted else "None of the"
+    return f"{share} seated weight voted, and a verdict needs more than half. {_turnout(seats)}"
 
 
 def fragility_sentence(found: Fragility, seats: Sequence[Voice]) -> str:
@@ -64,10 +52,9 @@ def fragility_sentence(found: Fragility, seats: Sequence[Voice]) -> str:
     }
     if present := [words for words, holds in weaknesses.items() if holds]:
         return "; ".join([opening, *present]) + "."
-    failed = any(voice.status == "failed" for voice in seats)
-    tests = ["equal weights", "the loss of any one provider"] + [
-        "any vote by the failed seats"
-    ] * failed
+    tests = ["equal weights", "the loss of any one provider"]
+    if any(voice.status == "failed" for voice in seats):
+        tests.append("any vote by the failed seats")
     return f"{opening}; it survives {listed(tests)}."
 
 
@@ -78,7 +65,3 @@ def _turnout(seats: Sequence[Voice]) -> str:
         notes.append(f"{carried} carried over")
     turnout = f"{len(seats) - absent.total()} of {counted(len(seats), 'seat')} voted"
     return f"{turnout} ({', '.join(notes)})." if notes else f"{turnout}."
-
-
-def _number(weight: Fraction) -> str:
-    return f"{round(float(weight), 2):g}"

@@ -6,27 +6,32 @@ from dataclasses import replace
 from statistics import mean
 from typing import Any
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
-from consensus.counting.thrift import Unasked, next_wave, unknown_as_dearest
-from consensus.counting.vote import settled
-from consensus.estimate import Planned, price
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.calls.estimate import Planned, price
+from consensus.config.settings import Settings
+from consensus.counting.prices import Unasked, unknown_as_dearest
+from consensus.forms import form_of
 from consensus.modes.stages import grounding
 from consensus.modes.stages.answers import mask_for
 from consensus.modes.vote import wording
-from consensus.modes.vote.ballots import ballot_jobs, blocs, ends_the_argument, stage_of, voices
+from consensus.modes.vote.ballots import (
+    BALLOT_TOKENS,
+    ballot_jobs,
+    blocs,
+    ends_the_argument,
+    stage_of,
+    voices,
+)
 from consensus.modes.vote.reasons import passed_on, reasons_of
-from consensus.runs.events import Brief
+from consensus.runs.brief import Brief, Seated
+from consensus.runs.events import GroundingAsked
 from consensus.runs.state import RunState
-from consensus.settings import Settings
 
-_BALLOT_TOKENS = 500
 _REASON_TOKENS = 150
 
 
-def run(asker: Asker) -> None:
-    state, council = asker.state, asker.state.brief.council
+def run(dispatcher: Dispatcher) -> None:
+    state, council = dispatcher.state, dispatcher.state.brief.council
     for round_ in range(1, council.rounds + 1):
         if round_ == 1:
             jobs = ballot_jobs(state.brief, "answer", 1, council.seats)
@@ -34,24 +39,24 @@ def run(asker: Asker) -> None:
             jobs = _argument(state, round_)
         # An argument needs every seat's reasons, so only the last round can leave seats out.
         if council.thrift and round_ == council.rounds:
-            _ask_thriftily(asker, jobs, round_)
+            _ask_thriftily(dispatcher, jobs, round_)
         else:
-            asker.ask(jobs)
+            dispatcher.ask(jobs)
         if ends_the_argument(state, round_):
             break
-    wording.run(asker, lambda: _prices(state, asker.settings, 1))
-    if state.resumed.ground or state.checks:
+    wording.run(dispatcher, lambda: _prices(state, dispatcher.settings, 1))
+    if isinstance(state.resumed, GroundingAsked) or state.checks:
         last = voices(state, state.last_round("revise") or 1)
         spoke = {voice.id: voice.summary for voice in last if voice.summary}
         judges = [seat for seat in council.seats if seat.id in spoke]
-        grounding.ask(asker, spoke.values(), judges)
+        grounding.ask(dispatcher, spoke.values(), judges)
 
 
 def plan(brief: Brief) -> list[Planned]:
     seats = brief.council.seats
-    longest = max(seats, key=lambda seat: len(seat.role or ""))
-    first = prompts.render("ballot", brief=brief, seat=longest, question=brief.question).tokens
-    output = min(_BALLOT_TOKENS, brief.council.max_tokens or _BALLOT_TOKENS)
+    longest = max(seats, key=lambda seat: (not seat.small, len(seat.role or "")))
+    first = form_of(brief.council).prompt(brief, longest, brief.question).tokens
+    output = min(BALLOT_TOKENS, brief.council.max_tokens or BALLOT_TOKENS)
     arguing = Planned(seats, first + _REASON_TOKENS * len(seats), output, True, "revise")
     later = [replace(arguing, round=number) for number in range(2, brief.council.rounds + 1)]
     return [Planned(seats, first, output, may_search=True), *later]
@@ -96,18 +101,19 @@ def _argument(state: RunState, round_: int) -> list[Job]:
     return ballot_jobs(brief, stage_of(round_), round_, seats, extras=reading_for)
 
 
-def _ask_thriftily(asker: Asker, jobs: Sequence[Job], round_: int) -> None:
+def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> None:
     """Asks in waves, until the seats that are left could not change the verdict."""
-    state, prices = asker.state, _prices(asker.state, asker.settings, round_)
+    state, prices = dispatcher.state, _prices(dispatcher.state, dispatcher.settings, round_)
     failed = [voice.id for voice in voices(state, round_) if voice.status == "failed"]
-    unasked = {job.seat.id: job for job in asker.queue(jobs)}
-    wave = failed if state.resumed.seats is None else state.resumed.seats  # asked for by the user
+    unasked = {job.seat.id: job for job in dispatcher.queue(jobs)}
+    form, named = form_of(state.brief.council), state.retried_seats
+    wave = failed if named is None else named  # asked for by the user
     while True:
-        asker.send([unasked.pop(seat) for seat in wave if seat in unasked])
-        asker.wait()
-        asker.require_ended(jobs)
+        dispatcher.send([unasked.pop(seat) for seat in wave if seat in unasked])
+        dispatcher.wait()
+        dispatcher.require_ended(jobs)
         standing = blocs(voices(state, round_), state.brief.council.weights)
-        if not unasked or settled(list(standing.values())):
+        if not unasked or form.settled(list(standing.values())):
             break
         groups = [
             [
@@ -117,8 +123,8 @@ def _ask_thriftily(asker: Asker, jobs: Sequence[Job], round_: int) -> None:
             ]
             for name in standing
         ]
-        wave = next_wave(list(standing.values()), groups)
-    asker.skip(unasked.values())
+        wave = form.next_wave(list(standing.values()), groups)
+    dispatcher.skip(unasked.values())
 
 
 def _prices(state: RunState, settings: Settings, round_: int) -> dict[str, float]:

@@ -1,35 +1,38 @@
 """The wording check: the same seats vote on the opposite, to catch those that agree with both."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from consensus import prompts
-from consensus.asking import Asker, Job
-from consensus.council import Seated
+from consensus.base.text import counted
+from consensus.calls import prompts
+from consensus.calls.dispatch import Dispatcher, Job
+from consensus.forms import form_of
 from consensus.modes.vote.ballots import UNDECIDED, ballot_jobs, voices
-from consensus.runs.describe import voice_in
-from consensus.runs.events import CallKey
-from consensus.runs.record import Wording, WordingSeat
-from consensus.runs.state import Call, RunState
-from consensus.text import counted
+from consensus.modes.vote.schema import Wording, WordingSeat
+from consensus.runs.brief import Seated
+from consensus.runs.events import CallKey, OppositeAsked, WordingChecked
+from consensus.runs.result import voice_in
+from consensus.runs.state import CallRecord, RunState
 
 # Each request is a new "round" of these stages, so that an edited opposite is asked afresh.
 _DRAFT, _CHECK = "opposite", "wording"
 
 
-def run(asker: Asker, prices: Callable[[], dict[str, float]]) -> None:
-    state, asked, seats = asker.state, asker.state.resumed, voters(asker.state)
-    begun = any(c.stage in (_DRAFT, _CHECK) and c.queued_at >= asked.at for c in state.calls)
-    number = state.last_round(_DRAFT, _CHECK) + bool(asked.wording and not begun)
+def run(dispatcher: Dispatcher, prices: Callable[[], dict[str, float]]) -> None:
+    state, last, seats = dispatcher.state, dispatcher.state.resumed, voters(dispatcher.state)
+    asked = isinstance(last, OppositeAsked | WordingChecked)
+    given = last.opposite if isinstance(last, WordingChecked) else None
+    begun = any(c.stage in (_DRAFT, _CHECK) and c.queued_at >= last.at for c in state.calls)
+    number = state.last_round(_DRAFT, _CHECK) + (asked and not begun)
     if not number or not seats:
         return
     draft = _calls(state, _DRAFT, number)
-    if draft or (asked.wording and not asked.opposite):
+    if draft or (asked and not given):
         writers = [seat for seat in seats if not draft or seat.id == draft[0].seat] or seats
-        asker.ask([Job(_DRAFT, number, cheapest(writers, prices()), partial(prompt, state))])
-    opposite = asked.opposite or _opposite(state, number)
-    if opposite and (asked.wording == "check" or _calls(state, _CHECK, number)):
-        asker.ask(ballot_jobs(state.brief, _CHECK, number, seats, subject=opposite))
+        dispatcher.ask([Job(_DRAFT, number, cheapest(writers, prices()), partial(prompt, state))])
+    opposite = given or _opposite(state, number)
+    if opposite and (isinstance(last, WordingChecked) or _calls(state, _CHECK, number)):
+        dispatcher.ask(ballot_jobs(state.brief, _CHECK, number, seats, subject=opposite))
 
 
 def voters(state: RunState) -> list[Seated]:
@@ -43,7 +46,9 @@ def cheapest(seats: Iterable[Seated], prices: dict[str, float]) -> Seated:
 
 
 def prompt(state: RunState) -> prompts.Prompt:
-    return prompts.render("opposite", brief=state.brief)
+    asking = form_of(state.brief.council).opposite(state.brief)
+    assert asking, "the check is offered only where the form has an opposite"
+    return asking
 
 
 def result(state: RunState) -> Wording | None:
@@ -55,26 +60,24 @@ def result(state: RunState) -> Wording | None:
         return Wording(
             opposite=_opposite(state, number), error=_calls(state, _DRAFT, number)[0].error
         )
-    seats = []
+    seats, leanings = [], form_of(state.brief.council).leanings
     for seat, first in zip(state.brief.council.seats, voices(state, 1), strict=True):
         if seat.id in checked:
             second = voice_in(state, CallKey(_CHECK, number, seat.id), seat)
-            both_ways = first.vote == second.vote and first.vote in ("AGREE", "DISAGREE")
+            both_ways = first.vote == second.vote and bool(leanings.get(first.vote or ""))
             fields = second.model_dump(include={"id", "status", "summary", "error"})
             seats.append(
                 WordingSeat(
                     **fields, vote=first.vote, opposite_vote=second.vote, both_ways=both_ways
                 )
             )
-    which = " This compares their first votes, before they argued." * bool(
-        state.last_round("revise")
-    )
-    return Wording(
-        opposite=_opposite(state, number), seats=seats, sentence=_sentence(seats) + which
-    )
+    sentence = _sentence(seats, leanings)
+    if state.last_round("revise"):
+        sentence += " This compares their first votes, before they argued."
+    return Wording(opposite=_opposite(state, number), seats=seats, sentence=sentence)
 
 
-def _calls(state: RunState, stage: str, number: int) -> list[Call]:
+def _calls(state: RunState, stage: str, number: int) -> list[CallRecord]:
     return [call for key, call in state.latest.items() if (key.stage, key.round) == (stage, number)]
 
 
@@ -85,13 +88,14 @@ def _opposite(state: RunState, number: int) -> str | None:
     return drafts[0].text.strip('"\u201c\u201d') if drafts else None
 
 
-def _sentence(seats: list[WordingSeat]) -> str:
+def _sentence(seats: list[WordingSeat], leanings: Mapping[str, float]) -> str:
     answered = [seat for seat in seats if seat.opposite_vote]
     if any(seat.status in UNDECIDED for seat in seats):
         return f"{len(answered)} of {counted(len(seats), 'seat')} have voted on the opposite."
     if not answered:
         return "No seat voted on the opposite, so the wording was not tested."
-    yes, no = (sum(s.both_ways and s.vote == vote for s in seats) for vote in ("AGREE", "DISAGREE"))
+    both_ways = [leanings[seat.vote] for seat in seats if seat.both_ways and seat.vote]
+    yes, no = both_ways.count(1), both_ways.count(-1)
     among = f"Of {counted(len(answered), 'seat')} that answered both wordings"
     if not yes and not no:
         return f"{among}, none agreed with both or disagreed with both."

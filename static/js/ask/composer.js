@@ -3,10 +3,10 @@ import { html, nothing } from "lit-html";
 import { UNREACHABLE } from "../lib/api.js";
 import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
 import { capitalised, counted, dollars } from "../lib/format.js";
+import { MODES } from "../lib/modes.js";
 import { problemNotice, redraw } from "../lib/view.js";
 import { chips, followsChip, setAsideNotices, useUsualLineUp } from "./chips.js";
 import { allDocuments, composer, draft, edit, option, setMode, setOptions } from "./draft.js";
-import { MODES } from "./modes.js";
 import { optionsView } from "./options.js";
 import { promptForm, promptMenu } from "./prompts.js";
 import { attach } from "./sending.js";
@@ -34,7 +34,7 @@ export function composerView({ ask, showSeats }) {
     if (mode !== draft.mode) setMode(mode);
     showSeats();
   };
-  const voting = draft.mode === "vote";
+  const { options } = MODES[draft.mode];
   return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${dropped} @dragover=${allowDrop}>
     <div class="row apart">${segments("Mode", labels, draft.mode, choose)}${promptMenu()}</div>
     ${promptForm()}
@@ -48,8 +48,8 @@ export function composerView({ ask, showSeats }) {
     <div class="row controls">
       ${fileButton("Attach a file", READABLE, attach, { multiple: true, quiet: true })}
       ${checkbox(html`Research${price}`, Boolean(option("research")), (research) => setOptions({ research }), { title: "Seats that can search the web do so" })}
-      ${voting ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
-      ${draft.mode === "desk" ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
+      ${options.includes("thrift") ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
+      ${options.includes("online_checks") ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
       <button type="button" class="quiet" aria-expanded=${composer.showsOptions} @click=${foldOptions}>Options ${composer.showsOptions ? "▴" : "▾"}</button>
       <div class="row unbroken send">
         <span class="estimate muted small">${composer.busy || (estimate?.calls ? terms(estimate.sentence) : "")}</span>
@@ -70,7 +70,7 @@ function toggle({ provider, label, rank, weight, ready, absence }, showSeats) {
   };
   return html`<button type="button" class="toggle" aria-pressed=${on} ?disabled=${!ready} @click=${flip}
     title=${absence ?? nothing}>
-    <span class="name">${label}</span>${draft.mode === "vote" ? html`<span class="rank muted"><span class="title">${rank} </span>×${weight}</span>` : nothing}
+    <span class="name">${label}</span>${MODES[draft.mode].votes ? html`<span class="rank muted"><span class="title">${rank} </span>×${weight}</span>` : nothing}
   </button>`;
 }
 
@@ -80,7 +80,7 @@ function terms(estimate) {
   const ownBudget = draft.ownPack || draft.options.budget_usd !== undefined;
   return [
     estimate,
-    draft.mode === "vote" && rounds > 1 && `up to ${rounds} rounds`,
+    MODES[draft.mode].votes && rounds > 1 && `up to ${rounds} rounds`,
     ownBudget && `budget ${dollars(budget)}`,
   ]
     .filter(Boolean)
@@ -110,7 +110,7 @@ function remedy(code) {
   const raised = Math.ceil(cost * 150) / 100;
   if (code === "budget") {
     return html`<button type="button" @click=${() => setOptions({ budget_usd: raised })}>Raise the budget to ${dollars(raised)}</button>
-      ${draft.mode === "vote" || draft.options.fit_budget ? nothing : html`<button type="button" @click=${() => setOptions({ fit_budget: true })}>Pick cheaper models</button>`}`;
+      ${MODES[draft.mode].votes || draft.options.fit_budget ? nothing : html`<button type="button" @click=${() => setOptions({ fit_budget: true })}>Pick cheaper models</button>`}`;
   }
   const cramped = composer.preview?.too_small ?? [];
   if (code !== "too_long" || cramped.length === composer.preview?.record.seats.length)

@@ -1,5 +1,7 @@
 /** The question being written, its settings, and the server's preview of who would answer it. */
+
 import { ApiError, api, asProblem } from "../lib/api.js";
+import { MODES } from "../lib/modes.js";
 import { redraw } from "../lib/view.js";
 
 /** @import { Document, Preview, RunRecord, Seat, View } from "../types.js" */
@@ -145,7 +147,7 @@ function holds(documents, wanted) {
 /** What a follow-up to a run carries.
  * @param {Pick<RunRecord, "id" | "question" | "documents" | "mode" | "seats">} record @returns {Followed} */
 export function followed({ id, question, documents, mode, seats }) {
-  const chat = mode === "parallel" && seats.length === 1;
+  const chat = !MODES[mode].votes && !MODES[mode].chaired && seats.length === 1;
   return { id, question: question.slice(0, 200), documents, chat };
 }
 
@@ -164,8 +166,8 @@ export function editedSeats() {
 export function body() {
   return {
     ...draft.options,
-    ...(draft.mode !== "desk" && { online_checks: false }),
-    ...(draft.mode === "vote" && { fit_budget: false }),
+    ...(!MODES[draft.mode].options.includes("online_checks") && { online_checks: false }),
+    ...(MODES[draft.mode].votes && { fit_budget: false }),
     mode: draft.mode,
     council: draft.council || null,
     seats: editedSeats(),
@@ -230,5 +232,7 @@ function remember(changes) {
 }
 
 function addressee() {
-  return draft.mode === "desk" && draft.question.startsWith("@") ? draft.question.slice(0, 80) : "";
+  return MODES[draft.mode].addressable && draft.question.startsWith("@")
+    ? draft.question.slice(0, 80)
+    : "";
 }

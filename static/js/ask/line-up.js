@@ -3,10 +3,10 @@ import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { catalogue, loadCatalogue, modelMenu } from "../lib/catalogue.js";
 import { inputOf, menu } from "../lib/controls.js";
+import { MODES } from "../lib/modes.js";
 import { attempt, problemNotice, redraw } from "../lib/view.js";
 import { composer, draft, edit, editedSeats, previewed, setMode } from "./draft.js";
 import { draftOf } from "./handover.js";
-import { MODES } from "./modes.js";
 
 /** @import { Seat } from "../types.js" */
 
@@ -24,7 +24,7 @@ export function lineUpView(showSeats) {
   };
   const current = draft.seats ? "" : draft.council || councils[0]?.name;
   const { chaired } = MODES[draft.mode];
-  const unfolded = editingSeats || draft.mode !== "vote";
+  const unfolded = editingSeats || !MODES[draft.mode].votes;
   const unfold = () => {
     editingSeats = true;
     redraw();

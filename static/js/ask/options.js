@@ -1,41 +1,13 @@
 /** The folded settings under the question box. */
+
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { checkbox, inputOf, menu } from "../lib/controls.js";
+import { capitalised } from "../lib/format.js";
+import { MODES } from "../lib/modes.js";
 import { attempt } from "../lib/view.js";
 import { composer, draft, edit, option, setOptions } from "./draft.js";
 import { lineUpView } from "./line-up.js";
-
-const PACE = {
-  steady: "Steady: leave slow reviews behind",
-  quick: "Quick: slow answers too",
-  patient: "Patient: wait for all",
-};
-/** @type {Record<string, Record<string, Record<string, string>>>} */
-const MENUS = {
-  vote: { Rounds: { 1: "1: vote alone", 2: "2: then argue once", 3: "3: then argue twice" } },
-  council: { Pace: PACE },
-  board: { Pace: PACE },
-  desk: {
-    Style: {
-      diff: "Diff: no cross-talk",
-      critique: "Critique, then revise",
-      jury: "Jury: rank each other",
-    },
-    Judge: {
-      synthesis: "Synthesis",
-      fastest: "The fastest",
-      record: "My record",
-      pick: "I pick, blind",
-    },
-    Gate: {
-      off: "Off: always merge",
-      any: "Any claim agreed",
-      most: "Most claims agreed",
-      strong: "Strong agreement",
-    },
-  },
-};
 
 /** @param {() => void} showSeats */
 export function optionsView(showSeats) {
@@ -44,9 +16,9 @@ export function optionsView(showSeats) {
     if (text.trim()) edit({ documents: [...draft.documents, { name: "Pasted text", text }] });
     inputOf(event).value = "";
   };
-  const menus = Object.entries(MENUS[draft.mode] ?? {}).map(([label, choices]) => {
-    const name = /** @type {"rounds" | "pace"} */ (label.toLowerCase());
-    return menu(label, choices, String(option(name)), (value) =>
+  const menus = Object.entries(MODES[draft.mode].menus).map(([field, choices]) => {
+    const name = /** @type {"rounds" | "pace"} */ (field);
+    return menu(capitalised(name), choices, String(option(name)), (value) =>
       setOptions({ [name]: name === "rounds" ? Number(value) : value }),
     );
   });
@@ -62,7 +34,7 @@ export function optionsView(showSeats) {
           @input=${(/** @type {InputEvent} */ event) => event.inputType === "insertFromPaste" && paste(event)}></textarea>
       </label>
     </div>
-    ${draft.mode === "vote" ? nothing : checkbox("Pick cheaper models to fit the budget", Boolean(draft.options.fit_budget), (fit_budget) => setOptions({ fit_budget }))}
+    ${MODES[draft.mode].votes ? nothing : checkbox("Pick cheaper models to fit the budget", Boolean(draft.options.fit_budget), (fit_budget) => setOptions({ fit_budget }))}
     ${lineUpView(showSeats)}
   </div>`;
 }

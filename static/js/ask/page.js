@@ -53,7 +53,7 @@ function view() {
     ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
   return html`${composerView({ ask, showSeats: () => run.record?.status !== "running" && go("/") })}
-    <div class="stage ${isUnready() ? "unready" : ""} ${record && record.mode !== "vote" ? "open" : ""}">
+    <div class="stage ${isUnready() ? "unready" : ""} ${record && !record.form ? "open" : ""}">
       <section class="card stack board" aria-label="Tree" ?hidden=${!record && run.problem}>
         ${record ? runHeading(record) : run.id ? nothing : idleHeading}
         ${tree.element}
@@ -61,7 +61,7 @@ function view() {
       </section>
       <aside class="stack" aria-label="Result">${run.id ? panels : welcomeView(ask)}</aside>
     </div>
-    ${record && record.mode !== "vote" ? deliberationView(record) : nothing}
+    ${record && !record.form ? deliberationView(record) : nothing}
     <p class="unseen" role="status">${record && (record.verdict || record.status !== "running") ? record.headline : ""}</p>`;
 }
 

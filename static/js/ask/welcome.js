@@ -3,23 +3,14 @@ import { html, nothing } from "lit-html";
 import { ApiError, api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue } from "../lib/catalogue.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
-import { sign } from "../lib/signs.js";
+import { LEGEND, sign } from "../lib/legend.js";
+import { MODES } from "../lib/modes.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "../settings/local.js";
 import { check, page as checks } from "../settings/state.js";
 import { composer, draft, edit, refresh, replaceQuestion } from "./draft.js";
-import { MODES } from "./modes.js";
 
 /** @import { View } from "../types.js" */
-
-const LEGEND = {
-  AGREE: "Agrees",
-  DISAGREE: "Disagrees",
-  PARTIAL: "Partly true",
-  SPLIT: "Split",
-  ABSTAIN: "Abstains",
-  failed: "Failed, no vote",
-};
 
 const setup = {
   /** @type {View | null} */
@@ -147,6 +138,6 @@ function guide({ name }) {
     <h2>${heading}${name ? `, ${name}` : ""}?</h2>
     <p class="muted small">${method}</p>
     <div class="stack tight examples">${examples.map((question) => html`<button type="button" @click=${() => use(question)}>${question}</button>`)}</div>
-    ${draft.mode === "vote" ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
+    ${MODES[draft.mode].votes ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
   </section>`;
 }

@@ -44,7 +44,7 @@ export function trackView() {
       <div class="stack">
         ${record.methods.length ? accuracies("Way of counting", record.methods, String) : nothing}
         ${accuracies("Model", record.models, modelName)}
-        <p class="muted small">A tie or PARTIAL is half right. Whatever is learned or chosen, the best single model included, is scored on other outcomes than it was chosen on. The scale runs from 40% to 100%.</p>
+        <p class="muted small">A tie or “partly true” is half right. Whatever is learned or chosen, the best single model included, is scored on other outcomes than it was chosen on. The scale runs from 40% to 100%.</p>
       </div>
       ${record.methods.length ? html`<div class="stack">${calibration(record.calibration)}${together(record)}${advice(record)}</div>` : nothing}
     </div>`

@@ -3,7 +3,7 @@ import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { deletion, fileButton, inputOf, isDoomed } from "../lib/controls.js";
 import { dollars, when } from "../lib/format.js";
-import { sign, toneOf } from "../lib/signs.js";
+import { sign, toneOf } from "../lib/legend.js";
 import { attempt, mount, problemNotice } from "../lib/view.js";
 
 /** @import { Holder, Listed } from "../types.js" */

@@ -6,15 +6,15 @@ import { api } from "../lib/api.js";
 import { archetypeButtons, loadCatalogue, modelMenu } from "../lib/catalogue.js";
 import { onSubmit } from "../lib/controls.js";
 import { shortName } from "../lib/format.js";
+import { sign } from "../lib/legend.js";
 import { textField } from "../lib/sheet.js";
-import { sign } from "../lib/signs.js";
 import { attempt, redraw, withCode } from "../lib/view.js";
-import { Shelf } from "./shelf.js";
+import { NamedItems } from "./named-items.js";
 
 /** @import { Entrant, Member, Post } from "../types.js" */
 
-/** @type {Shelf<Member & {isNew?: boolean}>} */
-const section = new Shelf("members", () => Promise.all([loadPosts(), loadCatalogue()]));
+/** @type {NamedItems<Member & {isNew?: boolean}>} */
+const section = new NamedItems("members", () => Promise.all([loadPosts(), loadCatalogue()]));
 const BLANK = { name: "", title: "", model: null, mission: "", refuses: [], asks_first: [] };
 /** @type {Post[]} */
 let posts = [];

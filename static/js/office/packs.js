@@ -6,12 +6,12 @@ import { catalogue, loadCatalogue } from "../lib/catalogue.js";
 import { fileButton } from "../lib/controls.js";
 import { capitalised, counted, dollars } from "../lib/format.js";
 import { attempt } from "../lib/view.js";
-import { Shelf } from "./shelf.js";
+import { NamedItems } from "./named-items.js";
 
 /** @import { Imported, SavedPack } from "../types.js" */
 
-/** @type {Shelf<{file: File, outcome: Imported}>} */
-const section = new Shelf("packs", loadCatalogue);
+/** @type {NamedItems<{file: File, outcome: Imported}>} */
+const section = new NamedItems("packs", loadCatalogue);
 
 export function packsView() {
   const own = catalogue.councils.filter(isOwn);

@@ -3,14 +3,14 @@ import { html, nothing } from "lit-html";
 import { catalogue, loadCatalogue } from "../lib/catalogue.js";
 import { onSubmit } from "../lib/controls.js";
 import { textField } from "../lib/sheet.js";
-import { Shelf } from "./shelf.js";
+import { NamedItems } from "./named-items.js";
 
 /** @typedef {{name: string, title: string, text: string, own: boolean}} Entry */
 
-/** @type {Shelf<Entry>} */
-const prompts = new Shelf("prompts", loadCatalogue);
-/** @type {Shelf<Entry>} */
-const personas = new Shelf("personas", loadCatalogue);
+/** @type {NamedItems<Entry>} */
+const prompts = new NamedItems("prompts", loadCatalogue);
+/** @type {NamedItems<Entry>} */
+const personas = new NamedItems("personas", loadCatalogue);
 const BLANK = { name: "", title: "", text: "", own: true };
 
 export function promptsView() {
@@ -51,7 +51,7 @@ export function personasView() {
   );
 }
 
-/** @param {Shelf<Entry>} section @param {string} label @param {(entry: Entry) => unknown} save */
+/** @param {NamedItems<Entry>} section @param {string} label @param {(entry: Entry) => unknown} save */
 function form(section, label, save) {
   const entry = section.editing;
   if (!entry) return nothing;
@@ -63,7 +63,7 @@ function form(section, label, save) {
   </form>`;
 }
 
-/** @param {Shelf<Entry>} section @param {Entry[]} entries */
+/** @param {NamedItems<Entry>} section @param {Entry[]} entries */
 function list(section, entries) {
   if (!entries.length) return nothing;
   return html`<ul class="plain list">${entries.map(

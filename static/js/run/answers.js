@@ -1,8 +1,8 @@
 /** The answers side by side, each with its live state. */
 import { html, nothing } from "lit-html";
 import { dollars, duration, percent, shortName } from "../lib/format.js";
+import { sign } from "../lib/legend.js";
 import { markdown } from "../lib/markdown.js";
-import { sign } from "../lib/signs.js";
 import { notice, redraw } from "../lib/view.js";
 import { seatTone } from "../tree/picture.js";
 import { quoteView } from "./seat.js";

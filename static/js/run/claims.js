@@ -1,7 +1,7 @@
 /** The claims-by-seats grid, and what sources say of a claim. */
 import { html, nothing } from "lit-html";
 import { capitalised } from "../lib/format.js";
-import { sign } from "../lib/signs.js";
+import { sign } from "../lib/legend.js";
 import { cite } from "./answers.js";
 import { paidButton } from "./paid.js";
 import { act, nameOf, run } from "./state.js";
@@ -9,16 +9,16 @@ import { act, nameOf, run } from "./state.js";
 /** @import { Claim, Finding, RunRecord } from "../types.js" */
 
 const TONES = {
-  confident_split: "DISAGREE",
+  confident_split: "bad",
   split: "SPLIT",
-  agreed: "AGREE",
+  agreed: "good",
   denied: "done",
   some: "waiting",
 };
 const SUPPORT = {
-  supported: "AGREE",
-  contradicted: "DISAGREE",
-  unsupported: "PARTIAL",
+  supported: "good",
+  contradicted: "bad",
+  unsupported: "mixed",
   unchecked: "waiting",
 };
 
@@ -80,7 +80,7 @@ function positionOf({ positions }, seat) {
     return html`<span class="muted" aria-hidden="true">·</span><span class="unseen">silent</span>`;
   const { stance, sure, passage } = position;
   return html`<button type="button" class="quiet icon stance ${sure ? "" : "hedged"}" title=${passage}
-    aria-label="${nameOf(seat)} ${stance} it${sure ? "" : ", hedged"}. Show the passage" @click=${() => cite(seat, passage)}>${sign(stance === "asserts" ? "AGREE" : "DISAGREE")}</button>`;
+    aria-label="${nameOf(seat)} ${stance} it${sure ? "" : ", hedged"}. Show the passage" @click=${() => cite(seat, passage)}>${sign(stance === "asserts" ? "good" : "bad")}</button>`;
 }
 
 /** @param {Finding} finding */

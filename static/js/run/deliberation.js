@@ -1,5 +1,7 @@
 /** Under the tree in the open modes: the claims, who ranked whom, and every answer. */
+
 import { html, nothing } from "lit-html";
+import { MODES } from "../lib/modes.js";
 import { answerCards } from "./answers.js";
 import { claimsGrid } from "./claims.js";
 import { seatButton } from "./seat.js";
@@ -9,7 +11,7 @@ import { nameOf } from "./state.js";
 
 /** @param {RunRecord} record */
 export function deliberationView(record) {
-  const shownAbove = record.seats.length === 1 && record.mode !== "board";
+  const shownAbove = record.seats.length === 1 && !MODES[record.mode].chairs_one;
   return html`<div class="stack deliberation">
     ${claimsGrid(record)}${rankingTable(record)}${shownAbove ? nothing : answerCards(record)}
   </div>`;
@@ -25,7 +27,7 @@ function rankingTable({ ranking, reviews, chair_ranking: seen, seats }) {
     <p class="muted small">Each seat ranked the others blind. A score is the share of its rivals that an answer beat.${seen ? " Some reviews came after the chair had begun, so it saw an earlier ranking." : ""}</p>
     <div class="scrolls" tabindex="0" role="region" aria-label="Ranking"><table>
       <thead><tr><th>Place</th><th>Answer</th><th>Score</th>${seen ? html`<th>The chair saw</th>` : nothing}
-        ${reviews.map(({ seat, late }) => html`<th class="centred">by ${nameOf(seat)}${late ? html`<br><span class="tag" data-tone="PARTIAL">late</span>` : nothing}</th>`)}
+        ${reviews.map(({ seat, late }) => html`<th class="centred">by ${nameOf(seat)}${late ? html`<br><span class="tag" data-tone="mixed">late</span>` : nothing}</th>`)}
       </tr></thead>
       <tbody>${ranking.map(
         ({ seat, score }) => html`<tr>

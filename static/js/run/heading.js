@@ -2,7 +2,7 @@
 import { html, nothing } from "lit-html";
 import { documentNotes } from "../ask/chips.js";
 import { shortened } from "../lib/format.js";
-import { sign, toneOf } from "../lib/signs.js";
+import { sign, toneOf } from "../lib/legend.js";
 import { redraw } from "../lib/view.js";
 import { cancel, open, run, shownRound } from "./state.js";
 

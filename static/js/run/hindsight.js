@@ -8,7 +8,7 @@ import { mark } from "./marks.js";
 import { run } from "./state.js";
 
 /** @param {import("../types.js").RunRecord} record */
-export function hindsightCard({ mode, kill_criteria: criteria }) {
+export function hindsightCard({ form, kill_criteria: criteria }) {
   if (!run.hindsight) return problemNotice(run.unmarked);
   const { marks, kind } = run.hindsight;
   const outcomes = { null: "Not known", true: "True", false: "False" };
@@ -17,12 +17,12 @@ export function hindsightCard({ mode, kill_criteria: criteria }) {
     mark({ ticks: { [criterion]: on } }, criterion);
   const tag = onChange(({ value }) => mark({ tag: value.trim() || null }));
   return html`<section class="card stack">
-    ${mode === "vote" ? html`<div class="row apart"><h3>It turned out</h3>${segments("How it turned out", outcomes, String(marks.truth), (truth) => mark({ truth: JSON.parse(truth) }))}</div>` : nothing}
+    ${form ? html`<div class="row apart"><h3>It turned out</h3>${segments("How it turned out", outcomes, String(marks.truth), (truth) => mark({ truth: JSON.parse(truth) }))}</div>` : nothing}
     ${criteria.length ? html`<h3>Kill criteria that came to pass</h3>${criteria.map((criterion) => checkbox(markdown(criterion), passed.includes(criterion), tick(criterion)))}` : nothing}
     <details><summary class="small">Filed under ${marks.tag ?? kind}</summary>
       <div class="row bottom">
         ${menu("Kind", KINDS, kind, (chosen) => mark({ kind: chosen }))}
-        ${mode === "vote" ? html`<label class="field grow">Tag <input maxlength="80" value=${marks.tag ?? ""} .value=${marks.tag ?? ""} @change=${tag}></label>` : nothing}
+        ${form ? html`<label class="field grow">Tag <input maxlength="80" value=${marks.tag ?? ""} .value=${marks.tag ?? ""} @change=${tag}></label>` : nothing}
       </div>
     </details>
     ${problemNotice(run.unmarked)}

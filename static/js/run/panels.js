@@ -1,6 +1,6 @@
 /** Beside the tree, in order: the verdict, the chosen seat, the wording check, the dissent and the failures. */
 import { html, nothing } from "lit-html";
-import { sign } from "../lib/signs.js";
+import { sign } from "../lib/legend.js";
 import { seatTone } from "../tree/picture.js";
 import { nextSteps } from "./actions.js";
 import { checksCard } from "./claims.js";
@@ -20,15 +20,15 @@ export function runPanels(record) {
   const round = shownRound(record);
   const ended = record.status !== "running";
   return html`<section class="card stack verdict">
-      ${record.mode === "vote" ? verdictView(record, round) : synthesisView(record, round)}
+      ${record.form ? verdictView(record, round) : synthesisView(record, round)}
       ${record.sources.length ? html`<details open><summary class="small">Sources</summary>${sourceList(record.sources)}</details>` : nothing}
       ${ended ? html`${nextSteps(record)}${round.seats.some((voice) => voice.vote) ? weightSliders(record) : nothing}` : nothing}
       ${runProblem(record)}
     </section>
     ${run.seat ? seatCard(record, round, run.seat) : nothing}
     ${wordingCard(record)}
-    ${record.mode === "vote" ? checksCard(record) : nothing}
-    ${record.mode === "vote" ? voicesCard(round, ended) : failuresCard(record)}
+    ${record.form ? checksCard(record) : nothing}
+    ${record.form ? voicesCard(round, ended) : failuresCard(record)}
     ${ended ? hindsightCard(record) : nothing}`;
 }
 

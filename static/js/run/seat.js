@@ -1,15 +1,15 @@
 /** One seat in full: what it is writing or wrote, its sources, its quotations and its cost. */
 import { html, nothing } from "lit-html";
 import { dollars, duration } from "../lib/format.js";
+import { sign } from "../lib/legend.js";
 import { markdown } from "../lib/markdown.js";
-import { sign } from "../lib/signs.js";
 import { notice, withCode } from "../lib/view.js";
 import { successorOffer } from "../settings/successor.js";
 import { seatTone } from "../tree/picture.js";
 import { retryButton } from "./paid.js";
 import { nameOf, run, select, wordsOf } from "./state.js";
 
-/** @import { Call, Failure, Link, Round, RunRecord } from "../types.js" */
+/** @import { CallRecord, Failure, Link, Round, RunRecord } from "../types.js" */
 
 /** @type {Record<string, string>} */
 const STAGES = {
@@ -50,7 +50,7 @@ function successor(id) {
 
 /** @param {{text: string, found: boolean}} quote */
 export function quoteView({ text, found }) {
-  return html`<p class="small"><span class="tag" data-tone=${found ? "AGREE" : "DISAGREE"}>${found ? "Found in the document" : "Not found in the document"}</span> “${text}”</p>`;
+  return html`<p class="small"><span class="tag" data-tone=${found ? "good" : "bad"}>${found ? "Found in the document" : "Not found in the document"}</span> “${text}”</p>`;
 }
 
 /** @param {Link[]} links */
@@ -71,9 +71,7 @@ export function seatCard(record, round, id) {
       .map((call) => [`${call.stage} ${call.round}`, call]),
   );
   const calls = [...latest.values()]
-    .filter(
-      (call) => call.stage !== "revise" || record.mode !== "vote" || call.round <= round.round,
-    )
+    .filter((call) => call.stage !== "revise" || !record.form || call.round <= round.round)
     .reverse();
   const facts = [
     !record.veiled && voice.model,
@@ -98,7 +96,7 @@ export function seatCard(record, round, id) {
   </section>`;
 }
 
-/** @param {Call} call @param {boolean} titled */
+/** @param {CallRecord} call @param {boolean} titled */
 function callView(call, titled) {
   const { text, thinking } = wordsOf(call, call.seat);
   const [stage, restated] = call.stage.split(".");

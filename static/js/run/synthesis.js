@@ -1,8 +1,10 @@
 /** Beside the tree in the open modes: what the chair wrote or the judge chose, and what failed. */
+
 import { html, nothing } from "lit-html";
 import { shortName } from "../lib/format.js";
+import { sign } from "../lib/legend.js";
 import { markdown } from "../lib/markdown.js";
-import { sign } from "../lib/signs.js";
+import { MODES } from "../lib/modes.js";
 import { notice } from "../lib/view.js";
 import { resultTone } from "../tree/picture.js";
 import { answerText, misquotes } from "./answers.js";
@@ -27,7 +29,7 @@ const FAILED_TO = {
 export function synthesisView(record, round) {
   const { caveat, chairing, gate, judgement, seats } = record;
   const tone = resultTone(record, round);
-  const alone = seats.length === 1 && record.mode !== "board" ? seats[0] : undefined;
+  const alone = seats.length === 1 && !MODES[record.mode].chairs_one ? seats[0] : undefined;
   const chosen = seats.find((seat) => seat.id === judgement?.seat) ?? alone;
   const blind =
     record.status === "running"
@@ -37,7 +39,7 @@ export function synthesisView(record, round) {
   return html`${notice(caveat)}
     <div class="row apart" data-tone=${tone}>
       <h2>${sign(tone)}${alone?.status === "done" ? alone.name : record.headline}</h2>
-      ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "PARTIAL" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
+      ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "mixed" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
     </div>
     ${record.veiled && blind ? html`<p>${blind}</p>` : nothing}
     ${judgement ? html`<p>${judgement.sentence}</p>` : nothing}

@@ -1,7 +1,7 @@
 /** The verdict: its headline, its sentence, the weight bar and its weak points. */
 import { html, nothing } from "lit-html";
 import { duration } from "../lib/format.js";
-import { sign, toneOf } from "../lib/signs.js";
+import { sign, toneOf } from "../lib/legend.js";
 import { notice } from "../lib/view.js";
 import { resultTone, shares } from "../tree/picture.js";
 import { run } from "./state.js";

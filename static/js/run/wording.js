@@ -1,7 +1,7 @@
 /** The wording check: the opposite question, and the seats that voted the same way on both. */
 import { html, nothing } from "lit-html";
 import { inputOf } from "../lib/controls.js";
-import { sign } from "../lib/signs.js";
+import { sign } from "../lib/legend.js";
 import { problemNotice } from "../lib/view.js";
 import { paidButton } from "./paid.js";
 import { failureItem, seatButton } from "./seat.js";

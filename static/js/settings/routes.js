@@ -68,7 +68,7 @@ function routeView(route, date) {
   const checked =
     typeof checkup === "object" &&
     key_source &&
-    (checkup.error ? ["Check failed", "DISAGREE"] : ["Works", "AGREE"]);
+    (checkup.error ? ["Check failed", "bad"] : ["Works", "good"]);
   const [tag, tone] = checkup === "checking" ? ["Checking…", "waiting"] : checked || unchecked;
   return html`<details class="route">
     <summary><span>${label}</span><span class="tag" data-tone=${tone}>${tag}</span></summary>
@@ -112,7 +112,7 @@ function checkupView(name) {
   if (!checkup) return nothing;
   if (checkup === "checking") return html`<p class="muted small" role="status">Checking…</p>`;
   return html`${problemNotice(checkup.error)}
-    ${checkup.error ? nothing : html`<p class="small toned" data-tone="AGREE" role="status">It works, and lists ${counted(checkup.models.length, "model")}.</p>`}
+    ${checkup.error ? nothing : html`<p class="small toned" data-tone="good" role="status">It works, and lists ${counted(checkup.models.length, "model")}.</p>`}
     ${notice(checkup.note)}
     ${checkup.retired.map((retired) => retirement(name, retired))}`;
 }

@@ -1,4 +1,5 @@
 /** Batches: a file of questions, its estimate, its progress and its results. */
+
 import { html, nothing } from "lit-html";
 import { api, asForm, asProblem } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
@@ -12,6 +13,7 @@ import {
   onSubmit,
 } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
+import { MODES } from "../lib/modes.js";
 import { Section } from "../lib/sheet.js";
 import { attempt, notice, problemNotice } from "../lib/view.js";
 
@@ -22,10 +24,10 @@ const choices = { council: "court", thrift: false, column: "" };
 const TONES = {
   Ready: "waiting",
   Running: "running",
-  Paused: "PARTIAL",
-  Incomplete: "PARTIAL",
-  Failed: "DISAGREE",
-  Finished: "AGREE",
+  Paused: "mixed",
+  Incomplete: "mixed",
+  Failed: "bad",
+  Finished: "good",
 };
 /** `unread` is a file that waits for its column to be named.
  * @type {{unread: File | null, problem: Error | null}} */
@@ -51,7 +53,9 @@ function upload(file) {
 }
 
 export function batchesView() {
-  const councils = catalogue.councils.filter(({ mode }) => mode === "vote").map(({ name }) => name);
+  const councils = catalogue.councils
+    .filter(({ mode }) => MODES[mode]?.votes)
+    .map(({ name }) => name);
   const { unread } = uploading;
   const typed = (/** @type {Event} */ event) => {
     choices.column = inputOf(event).value;

@@ -1,8 +1,10 @@
 /** Scheduled questions, and what last changed in each. */
+
 import { html, nothing, svg } from "lit-html";
 import { api, pay } from "../lib/api.js";
 import { deletion } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
+import { barOrder } from "../lib/legend.js";
 import { Section } from "../lib/sheet.js";
 import { attempt, notice, problemNotice } from "../lib/view.js";
 import { BLANK, planForm } from "./form.js";
@@ -120,7 +122,7 @@ function chart(points) {
       .map(([vote, seats]) => `${seats} ${vote}`)
       .join(", ")}`;
     let top = 0;
-    const parts = ["AGREE", "PARTIAL", "ABSTAIN", "DISAGREE"].map((vote) => {
+    const parts = barOrder("ABSTAIN").map((vote) => {
       const height = (44 * (votes[vote] ?? 0)) / total;
       top += height;
       return svg`<rect data-tone=${vote} x=${index * 16} y=${top - height} width="13" height=${Math.max(0, height - 1)} rx="2"/>`;

@@ -1,6 +1,6 @@
 /** Draws the tree with D3, and moves it from one picture to the next. */
 import "d3";
-import { isDecided, MARKS } from "../lib/signs.js";
+import { isDecided, MARKS } from "../lib/legend.js";
 import { layOut } from "./layout.js";
 import { fit, widthOf } from "./text.js";
 

@@ -1,6 +1,6 @@
 /** Says what the tree should show for one round of a record. All counting was done by the server. */
 import { counted, shortName } from "../lib/format.js";
-import { toneOf } from "../lib/signs.js";
+import { barOrder, toneOf } from "../lib/legend.js";
 
 /** @import { Round, RunRecord, Voice } from "../types.js" */
 /** @import { Picture, Twig } from "./layout.js" */
@@ -22,8 +22,10 @@ export function resultTone({ status, gate, claims }, { verdict, split }) {
  * @param {Round} round @returns {[string, number][]} */
 export function shares({ verdict, weight, open_weight }) {
   if (verdict === "NO_QUORUM") return [];
-  const { AGREE = 0, PARTIAL = 0, DISAGREE = 0 } = weight;
-  const all = Object.entries({ AGREE, PARTIAL, waiting: open_weight, DISAGREE });
+  /** @type {Record<string, number>} */
+  const weights = { ...weight, waiting: open_weight };
+  /** @type {[string, number][]} */
+  const all = barOrder("waiting").map((tone) => [tone, weights[tone] ?? 0]);
   return all.filter(([, held]) => held > 0);
 }
 
@@ -34,7 +36,7 @@ export function shares({ verdict, weight, open_weight }) {
  * @returns {Picture}
  */
 export function pictureOf(record, round, { idle, saying = () => "" }) {
-  const voting = record.mode === "vote";
+  const voting = Boolean(record.form);
   /** @param {Voice} voice @returns {Twig} */
   const twig = (voice) => {
     const blind = record.council.research && !voice.searches && !record.veiled ? "no search" : "";

@@ -1,0 +1,167 @@
+"""Learns from outcomes how far to trust each model: Bayesian logistic regression.
+
+The log-odds of "true" is a shared weight on the pooled votes, plus each model's own departure from
+it, both for the vote and for the vote times its confidence. How far the models differ is not
+fixed: the fit is averaged over several spreads, each by its evidence.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from consensus.forms.claim.count import LEANINGS
+
+Array = NDArray[np.float64]
+FEWEST_OUTCOMES = 20
+SPREADS = (0.05, 0.12, 0.25, 0.5, 1.0)
+_ALIKE = 0.5  # the correlation of two models' votes that pooling assumes
+# The priors of the lean toward "true", the pooled vote, the pooled confidence, and how that lean
+# changes when the seats are divided.
+_SHARED_MEAN = np.array([0.0, 1.0, 0.3, 0.0])
+_SHARED_SPREAD = np.array([0.8, 0.6, 0.4, 0.25])
+_CONFIDENCE_SPREAD = 0.4  # as a share of the votes' spread
+_USUAL_LEAD = 1.5
+_SUREST = 0.99
+_MOST_MODELS = 100  # the rarest beyond these count as new
+
+
+class Cast(NamedTuple):
+    model: str
+    vote: str | None
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Votes:
+    """Questions by models. NaN is a vote that was not cast, or a confidence that was not given."""
+
+    models: list[str]
+    signs: Array
+    logits: Array
+
+    @classmethod
+    def of(cls, questions: Sequence[Iterable[Cast]]) -> Votes:
+        columns: dict[str, int] = {}
+        cells = [
+            (row, columns.setdefault(model, len(columns)), LEANINGS[vote], confidence)
+            for row, question in enumerate(questions)
+            for model, vote, confidence in question
+            if vote in LEANINGS
+        ]
+        table = np.array(cells, dtype=float).reshape(-1, 4)
+        places = (table[:, 0] * len(columns) + table[:, 1]).astype(int)
+        sure = np.clip(table[:, 3], 0.5, _SUREST)
+
+        def means(values: Array) -> Array:  # a model with several seats counts once
+            known, size = ~np.isnan(values), len(questions) * len(columns)
+            counts = np.bincount(places[known], minlength=size)
+            sums = np.bincount(places[known], values[known], minlength=size)
+            flat: Array = sums / np.where(counts, counts, np.nan)
+            return flat.reshape(len(questions), len(columns))
+
+        return cls(list(columns), means(table[:, 2]), means(np.log(sure / (1 - sure))))
+
+    def rows(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> Votes:
+        return Votes(self.models, self.signs[chosen], self.logits[chosen])
+
+    def only(self, models: Sequence[str]) -> Votes:
+        chosen = [self.models.index(model) for model in models]
+        return Votes(list(models), self.signs[:, chosen], self.logits[:, chosen])
+
+
+class _Posterior(NamedTuple):
+    weights: Array
+    covariance: Array
+    log_evidence: float
+
+
+class Fit:
+    def __init__(
+        self, votes: Votes, truths: NDArray[np.bool_], spreads: Sequence[float] = SPREADS
+    ) -> None:
+        self.outcomes = len(truths)
+        turnout = (~np.isnan(votes.signs)).sum(axis=0)
+        self.models = [votes.models[i] for i in np.argsort(-turnout, kind="stable")[:_MOST_MODELS]]
+        given = ~np.isnan(votes.logits)
+        usual = np.nansum(votes.logits, axis=0) / np.maximum(1, given.sum(axis=0))
+        self._usual = dict(
+            zip(votes.models, np.where(given.any(axis=0), usual, np.nan), strict=True)
+        )
+        features, size = self._features(votes), len(self.models)
+        mean = np.concatenate([_SHARED_MEAN, np.zeros(2 * size)])
+        self._posteriors: list[_Posterior] = []
+        for spread in spreads:
+            own = np.repeat([spread, spread * _CONFIDENCE_SPREAD], size)
+            start = self._posteriors[-1].weights if self._posteriors else mean
+            precision = np.concatenate([_SHARED_SPREAD, own]) ** -2.0
+            self._posteriors.append(_laplace(features, truths, mean, precision, start))
+        evidence = np.array([posterior.log_evidence for posterior in self._posteriors])
+        self._shares = np.exp(evidence - np.logaddexp.reduce(evidence))
+
+    def predict(self, votes: Votes) -> Array:
+        """The chance of "true", drawn toward one half as far as the weights are in doubt."""
+        features, chances = self._features(votes), []
+        for weights, covariance, _ in self._posteriors:
+            variance = ((features @ covariance) * features).sum(axis=1)
+            chances.append(_logistic(features @ weights / np.sqrt(1 + np.pi * variance / 8)))
+        chance: Array = self._shares @ np.array(chances)
+        return chance
+
+    def influence(self) -> dict[str, float]:
+        """The log-odds that each model's vote moves when all sit, at its usual confidence."""
+        weights = self._shares @ np.array([posterior.weights for posterior in self._posteriors])
+        pooled = weights[1] / (1 + _ALIKE * (len(self.models) - 1))
+        own = weights[len(_SHARED_MEAN) :]
+        return {model: float(pooled + own[index]) for index, model in enumerate(self.models)}
+
+    def _features(self, votes: Votes) -> Array:
+        """A confidence counts against its model's usual one. A new model has the shared weights."""
+        signs = np.nan_to_num(votes.signs)
+        usual = np.array([self._usual.get(model, np.nan) for model in votes.models])
+        surer = signs * np.nan_to_num(votes.logits - usual)
+        voters = np.maximum(1, (~np.isnan(votes.signs)).sum(axis=1))
+        pooling = 1 + _ALIKE * (voters - 1)
+        pooled = signs.sum(axis=1) / pooling
+        shared = [
+            np.ones(len(signs)),
+            pooled,
+            surer.sum(axis=1) / pooling,
+            np.abs(pooled) - _USUAL_LEAD,
+        ]
+        known = np.array([[a == b for b in self.models] for a in votes.models], dtype=float)
+        known = known.reshape(len(votes.models), len(self.models))
+        return np.column_stack([*shared, signs @ known, surer @ known])
+
+
+def _logistic(odds: Array) -> Array:
+    return np.asarray(0.5 * (1 + np.tanh(odds / 2)))
+
+
+def _laplace(
+    features: Array, truths: NDArray[np.bool_], mean: Array, precision: Array, weights: Array
+) -> _Posterior:
+    """Newton's method, halving any step that overshoots."""
+    sides = np.where(truths, -1.0, 1.0)
+
+    def loss(at: Array) -> float:
+        misfit = np.logaddexp(0, sides * (features @ at)).sum()
+        return float(misfit + precision @ (at - mean) ** 2 / 2)
+
+    current = loss(weights)
+    while True:
+        chance = _logistic(features @ weights)
+        gradient = features.T @ (chance - truths) + precision * (weights - mean)
+        curvature = (features.T * (chance * (1 - chance))) @ features + np.diag(precision)
+        step = np.linalg.solve(curvature, gradient)
+        if gradient @ step < 1e-6:
+            break
+        while (lower := loss(weights - step)) > current:
+            step = step / 2
+        if lower == current:
+            break
+        weights, current = weights - step, lower
+    occam = (np.log(precision).sum() - np.linalg.slogdet(curvature)[1]) / 2
+    return _Posterior(weights, np.linalg.inv(curvature).astype(float), occam - current)

@@ -1,0 +1,1 @@
+"""Runs that share one budget: a table's rows, a task's runs, an evaluation's trials."""

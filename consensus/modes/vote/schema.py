@@ -1,0 +1,37 @@
+"""A vote's options, and its part of the record."""
+
+from consensus.base.fields import Rounds
+from consensus.base.schema import Data, Schema
+from consensus.runs.events import Failure
+from consensus.runs.result import Fragility, Result
+from consensus.runs.state import CallStatus
+
+
+class VoteOptions(Schema):
+    rounds: Rounds = 1
+    thrift: bool = False
+
+
+class WordingSeat(Data):
+    id: str
+    status: CallStatus
+    vote: str | None
+    opposite_vote: str | None
+    summary: str | None
+    error: Failure | None
+    both_ways: bool
+
+
+class Wording(Data):
+    opposite: str | None
+    error: Failure | None = None
+    sentence: str | None = None  # None until the opposite has been put to the seats
+    seats: list[WordingSeat] = []
+
+
+class VoteResult(Result):
+    verdict: str | None = None
+    split: bool = False
+    first_verdict: str | None = None
+    fragility: Fragility | None = None
+    wording: Wording | None = None

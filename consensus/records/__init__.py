@@ -1,0 +1,1 @@
+"""What a run's log amounts to, for the page, the terminal, exports and the scores."""

@@ -1,0 +1,56 @@
+"""A run in brief, for other programs: the result first, then the dissent and the failures."""
+
+from consensus.base.schema import Data
+from consensus.records.record import Record
+from consensus.runs.events import Status
+
+
+class Digest(Data):
+    run: str
+    status: Status
+    verdict: str | None
+    summary: str
+    synthesis: str | None
+    answers: list[str]  # where nothing was written up
+    dissent: list[str]
+    failures: list[str]
+    cost_usd: float | None
+
+    @classmethod
+    def of(cls, record: Record) -> Digest:
+        names = record.council.names
+        findings = (record.fragility, record.earned, record.gate, record.judgement)
+        sentences = [record.caveat, record.error, f"{record.headline}.", record.sentence]
+        sentences += [record.claims_note, *(found.sentence for found in findings if found)]
+        dissent = [
+            f"{seat.name} voted {seat.vote}: {seat.summary or seat.text[:300]}"
+            for seat in record.seats
+            if seat.vote not in (None, "ABSTAIN") and (seat.vote != record.verdict or record.split)
+        ]
+        for claim in record.claims:
+            sides = "; ".join(f"{names[p.seat]} {p.stance} it" for p in claim.positions)
+            dissent += [f"{claim.text} ({sides})"] * ("split" in claim.standing)
+        failures = [(f.seat, f.error) for f in record.failures] or [
+            (seat.id, seat.error) for seat in record.seats if seat.error
+        ]
+        spoke = [s for s in record.seats if s.status == "done" and not record.form]
+        chosen = [s for s in spoke if record.judgement and s.id == record.judgement.seat]
+        return cls(
+            run=record.id,
+            status=record.status,
+            verdict=record.verdict,
+            summary=" ".join(filter(None, sentences)),
+            synthesis=record.synthesis,
+            answers=[] if record.synthesis else [f"{s.name}: {s.text}" for s in chosen or spoke],
+            dissent=dissent,
+            failures=[f"{names[seat]}: {error.message}" for seat, error in failures],
+            cost_usd=record.cost_usd,
+        )
+
+    @property
+    def text(self) -> str:
+        """Markdown, to follow the verdict if there is one."""
+        parts = [self.synthesis, self.summary, *self.answers]
+        for title, items in (("Dissent", self.dissent), ("Failed", self.failures)):
+            parts += [f"**{title}**\n" + "".join(f"\n- {item}" for item in items)] * bool(items)
+        return "\n\n".join(filter(None, parts))

@@ -1,0 +1,49 @@
+"""The record of a run: what the API returns, the page draws and the JSON export holds."""
+
+from pydantic import computed_field
+
+from consensus.base.schema import Data
+from consensus.modes.board import BoardResult
+from consensus.modes.desk.schema import DeskResult
+from consensus.modes.vote.schema import VoteResult
+from consensus.runs.brief import Brief
+from consensus.runs.events import Link, Output
+from consensus.runs.export import Heading
+from consensus.runs.result import Provider, Voice
+from consensus.runs.state import CallRecord
+
+
+class SeatRecord(Output, Voice):
+    """A seat's last word, with its tokens and cost over the whole run."""
+
+
+class Earned(Data):
+    """The chance that a vote's question is true, learned from outcomes."""
+
+    p_agree: float
+    outcomes: int
+    sentence: str
+
+
+class Record(VoteResult, BoardResult, DeskResult, Brief, Heading):
+    """It has the fields of every mode's result, so that its shape is always the same."""
+
+    form: str | None = None  # only a vote has one
+    follows: str | None = None
+    veiled: bool = False  # models, times and costs are withheld until the user picks
+    earned: Earned | None = None
+    cost_usd: float | None = None
+    cost_complete: bool = True  # false if some call that was sent has no known cost
+    unpriced: list[str] = []  # the seats of those calls, which are outside the budget
+    cost_estimated: bool = False  # in part, as some attempt did not report what it used
+    cost_sentence: str = ""
+    sources: list[Link] = []
+    providers: list[Provider]
+    seats: list[SeatRecord]
+    calls: list[CallRecord]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def warning(self) -> str | None:
+        weak = "Only small local models sit here. They are weak, so check anything that matters."
+        return weak if all(seat.small for seat in self.council.seats) else None

@@ -1,0 +1,130 @@
+"""What a run was asked, and of whom, as it is stored. Requests have schemas of their own."""
+
+from pydantic import Field, PositiveInt, model_validator
+
+from consensus.base.fields import (
+    DEFAULT_BUDGET_USD,
+    Kind,
+    ModelName,
+    Name,
+    ProviderName,
+    Role,
+    Weight,
+    short_name,
+)
+from consensus.base.refusal import MOST_SEATS
+from consensus.base.schema import Data
+
+CHAIR = "chair"  # the chair's seat id
+HIDDEN = "hidden"  # the route and provider of every seat while a blind pick is pending
+
+
+class Seated(Data):
+    """A seat as it sits in one run."""
+
+    id: str
+    model: ModelName
+    provider: ProviderName
+    persona: Name | None = None
+    member: Name | None = None
+    title: Name | None = None
+    role: Role | None = None
+    searches: bool = False
+    built_in: bool = True  # Consensus chose its model, and the user did not
+
+    @property
+    def route(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def model_id(self) -> str:
+        return self.model.partition(":")[2]
+
+    @property
+    def name(self) -> str:
+        return self.title or short_name(self.id)
+
+    @property
+    def small(self) -> bool:
+        """An embedded model, which needs a short prompt and a grammar."""
+        return self.route == "local"
+
+
+class Sitting(Data):
+    """A council with every choice made: who sits, their providers' weights, and every option."""
+
+    mode: str
+    form: str | None = None  # only a mode that votes has one
+    blind: bool = False  # the user is to pick an answer without knowing whose it is
+    seats: list[Seated] = Field(max_length=MOST_SEATS)
+    chair: Seated | None = None
+    weights: dict[ProviderName, Weight] = {}
+    research: bool = False
+    budget_usd: float = DEFAULT_BUDGET_USD
+    timeout_s: float = 600
+    idle_timeout_s: float = 180
+    max_tokens: int | None = None
+    temperature: float | None = None
+    instructions: str = ""
+    # The modes' own options, which only they read.
+    rounds: int = 1
+    thrift: bool = False
+    pace: str = "steady"
+    style: str = "diff"
+    gate: str = "most"
+    judge: str = "synthesis"
+    online_checks: bool = False
+
+    @property
+    def everyone(self) -> list[Seated]:
+        return [*self.seats, *filter(None, [self.chair])]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {seat.id: seat.name for seat in self.everyone}
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Sitting:
+        if len({seat.id for seat in self.everyone}) < len(self.everyone):
+            raise ValueError("two seats share an id")
+        if {seat.provider for seat in self.seats} != set(self.weights):
+            raise ValueError("the weights do not match the seats' providers")
+        return self
+
+
+class StoredDocument(Data):
+    name: str
+    text: str
+    notes: list[str] = Field(default=[], exclude_if=lambda notes: not notes)
+
+
+class Earlier(Data):
+    """A run that this one follows."""
+
+    id: str
+    question: str
+    result: str
+
+
+class Estimate(Data):
+    cost_usd: float | None  # of the seats whose price is known
+    research_usd: float | None = None  # what research adds, or would add
+    chair_usd: float | None = None  # of the last call, where that is the chair's
+    unpriced: list[str] = []
+    seconds: float
+    calls: int
+    sentence: str = ""
+
+
+class Brief(Data):
+    """What was asked, and of whom."""
+
+    question: str
+    council: Sitting
+    documents: list[StoredDocument] = []
+    thread: list[Earlier] = []
+    today: str
+    kind: Kind = "other"  # as it was sorted when it was asked
+    wins: dict[str, tuple[int, PositiveInt]] = {}  # the user's picks and contests, for the judge
+    estimate: Estimate | None = None
+    default_budget: bool = False  # its budget was not its own, so what follows takes that day's

@@ -1,0 +1,179 @@
+"""From a request to a checked brief. Whatever can be refused is refused here, before any call."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import cycle
+from typing import Any
+
+from consensus.base.refusal import MOST_CHARACTERS, Refusal
+from consensus.base.text import dollars, listed
+from consensus.calls.estimate import Planned, estimate, too_small
+from consensus.config.settings import Settings
+from consensus.library import Library, default_council
+from consensus.modes import MODES
+from consensus.records.record import Record
+from consensus.requests.schema import Ask, Council, Seat
+from consensus.runs.brief import Brief, Seated
+from consensus.seating.earlier import context_of, seats_of
+from consensus.seating.fit_budget import fitted
+from consensus.seating.kinds import kind_of
+from consensus.seating.line_up import as_seated
+from consensus.seating.sitting import candidates, require_usable, sitting_of
+
+
+@dataclass(frozen=True)
+class Draft:
+    brief: Brief
+    candidates: list[Seated]
+    too_small: dict[str, int]
+    refusal: Refusal | None  # the page shows who would sit even while the run can't start
+
+
+def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | None) -> Draft:
+    """`earlier` is the run that it follows, or whose place it takes."""
+    council = council_for(ask, library, earlier)
+    mode = MODES[council.mode]
+    if default_budget := "budget_usd" not in council.model_fields_set:
+        council.budget_usd = settings.saved.budget_usd
+    thread, documents = context_of(ask, earlier)
+    texts = [ask.question, council.instructions, *(document.text for document in documents)]
+    _check_size([*texts, *(turn.question + turn.result for turn in thread)])
+    if council.chair and not ask.chair and ask.providers is not None:
+        (chair,) = as_seated([Seat(model=council.chair)], settings)
+        council.chair = council.chair if chair.provider in ask.providers else None
+    could_sit = candidates(council, settings)
+    brief = Brief(
+        question=ask.question.strip(),
+        council=sitting_of(could_sit, council, settings),
+        documents=documents,
+        thread=thread,
+        today=date.today().isoformat(),
+        kind=kind_of(ask.question, mode),
+        default_budget=default_budget,
+    )
+    refusal = None
+    try:
+        if earlier and earlier.status == "running" and not ask.in_place_of:
+            raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409, "busy")
+        addressed = mode.addressable and brief.question.startswith("@")
+        if addressed and brief.council.seats:
+            _address(brief, council, settings, library)
+        require_usable(brief.council, could_sit, settings)
+        mode.check(brief, addressed or _began_with_one_seat(earlier, council))
+        if ask.fit_budget:
+            council = fitted(council, brief.council, _plan(brief), settings)
+            brief.council = sitting_of(candidates(council, settings), council, settings)
+    except Refusal as found:
+        refusal = found
+    stages = _plan(brief)
+    brief.estimate = estimate(stages, brief.council, settings)
+    cramped = too_small(stages, settings)
+    try:
+        _check_documents(brief, stages, cramped)
+        check_budget(brief.estimate.cost_usd, council.budget_usd)
+    except Refusal as found:
+        refusal = refusal or found
+    return Draft(brief, could_sit, cramped, refusal)
+
+
+def check_budget(cost_usd: float | None, budget_usd: float, *, veiled: bool = False) -> None:
+    if cost_usd and cost_usd > budget_usd:
+        estimated = "would go" if veiled else f"is estimated at {dollars(cost_usd)},"
+        raise Refusal(
+            f"This run {estimated} over its budget of {dollars(budget_usd)}. "
+            "Raise the budget, or ask less.",
+            code="budget",
+        )
+
+
+def _plan(brief: Brief) -> list[Planned]:
+    return MODES[brief.council.mode].plan(brief) if brief.council.seats else []
+
+
+def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Council:
+    """The named or built-in council, under whatever the request sets for itself."""
+    given = {name: value for name, value in set_in(ask).items() if value is not None}
+    base: Council = library.council(ask.council) if ask.council else default_council(ask.mode)
+    if earlier and not ask.council and not ask.seats:
+        base = seats_of(earlier, ask.mode if "mode" in ask.model_fields_set else earlier.mode)
+    council = Council(**set_in(base) | given)
+    council.weights = base.weights | ask.weights
+    council.without = base.without + ask.without
+    if not council.seats:
+        council.seats = default_council(council.mode).seats
+    if MODES[council.mode].needs_roles and council.seats:
+        taken = {seat.persona for seat in council.seats}
+        usual = [seat.persona for seat in default_council(council.mode).seats or ()]
+        spare = cycle([name for name in usual if name not in taken] or usual)
+        council.seats = [
+            seat
+            if seat.role or seat.persona or seat.member
+            else seat.model_copy(update={"persona": next(spare)})
+            for seat in council.seats
+        ]
+    council.seats = council.seats and [library.dressed(seat) for seat in council.seats]
+    return council
+
+
+def set_in(council: Council) -> dict[str, Any]:
+    """Only what it sets, so that the rest can still take the user's defaults."""
+    return {n: getattr(council, n) for n in council.model_fields_set & set(Council.model_fields)}
+
+
+def _address(brief: Brief, council: Council, settings: Settings, library: Library) -> None:
+    """`@Name` at the start leaves one seat, or one of the user's members, alone."""
+    sitting = brief.council
+    names = {
+        name: Seat.of(seat)
+        for seat in reversed(sitting.seats)
+        for name in (
+            seat.provider,
+            seat.id,
+            seat.model_id,
+            seat.name,
+            *re.findall("[a-z]{3,}", seat.name.lower()),
+        )
+    } | {member.name: Seat(member=member.name) for member in library.members.all()}
+    for name in sorted(names, key=len, reverse=True):
+        if found := re.match(rf"@{re.escape(name)}[,:]?(?:\s+|$)", brief.question, re.IGNORECASE):
+            changes = {"seats": [library.dressed(names[name])], "judge": "synthesis", "weights": {}}
+            alone = council.model_copy(update=changes)
+            brief.council = sitting_of(candidates(alone, settings), alone, settings)
+            brief.question = brief.question[found.end() :]
+            return
+    choices = listed([f"@{seat.name}" for seat in sitting.seats], "or")
+    raise Refusal(f"No seat has that name. Use {choices}, or begin with something other than @.")
+
+
+def _began_with_one_seat(earlier: Record | None, council: Council) -> bool:
+    """Such a conversation goes on with that seat, with no need for its `@name`."""
+    return earlier is not None and earlier.mode == council.mode and len(earlier.council.seats) == 1
+
+
+def _check_size(texts: Sequence[str]) -> None:
+    if (size := sum(map(len, texts))) > MOST_CHARACTERS:
+        raise Refusal(
+            f"The question and documents hold {size:,} characters, and the limit is "
+            f"{MOST_CHARACTERS:,}. Shorten them.",
+            413,
+        )
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        raise Refusal("The text holds a broken character. Send it as UTF-8.") from None
+
+
+def _check_documents(brief: Brief, stages: Sequence[Planned], cramped: dict[str, int]) -> None:
+    for document in brief.documents:
+        if not document.text.strip():
+            raise Refusal(f"The document {document.name} is empty. Remove it.")
+    if cramped:
+        needed = max(stage.input_tokens for stage in stages)
+        seats = listed([f"{seat} ({context:,})" for seat, context in cramped.items()])
+        raise Refusal(
+            f"The prompt is about {needed:,} tokens, too long for the context of {seats}. "
+            "Nothing is ever cut: shorten it, or leave those seats out.",
+            code="too_long",
+        )

@@ -1,0 +1,1 @@
+"""The processes that serve beside the web server: workers and MCP."""

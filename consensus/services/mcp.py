@@ -1,0 +1,71 @@
+"""`consensus mcp`: a vote, a council and a board as tools, over standard input and output."""
+
+import time
+
+import anyio
+from anyio.to_thread import run_sync
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from consensus.base.refusal import Refusal
+from consensus.engine import Engine
+from consensus.records.describe import record_of
+from consensus.records.digest import Digest
+from consensus.records.watch import watch
+from consensus.requests.schema import Ask, Document
+
+_QUIET_S, _NUDGE = 10.0, 0.001
+
+
+def create_server(engine: Engine, budget_usd: float) -> MCPServer:
+    """No tool takes a budget, so that an assistant can't raise it."""
+    limit = f"Each call is billed to the user, up to ${budget_usd:g}."
+    server = MCPServer("consensus", instructions=limit, log_level="WARNING")
+
+    async def hold(mode: str, question: str, material: str, context: Context) -> Digest:
+        documents = [Document(name="material", text=material)] if material.strip() else []
+        ask = Ask(question=question, mode=mode, documents=documents, budget_usd=budget_usd)
+        try:
+            run_id = await run_sync(engine.start, ask)
+            await _report_progress(engine, run_id, context)
+            digest = Digest.of(await run_sync(engine.record, run_id))
+        except Refusal as refusal:
+            raise ToolError(refusal.message) from None
+        if digest.status != "finished":
+            raise ToolError(digest.text)
+        return digest
+
+    @server.tool()
+    async def vote(question: str, context: Context, material: str = "") -> Digest:
+        """Have several models vote on a claim or a yes-or-no question. `material` is any code or
+        text that they should read. Gives the verdict, how fragile it is, and the dissent."""
+        return await hold("vote", question, material, context)
+
+    @server.tool()
+    async def council(question: str, context: Context, material: str = "") -> Digest:
+        """Get a second opinion on an open question. Several models answer and rank each other
+        blind, and a chair writes up the answer and where they differed."""
+        return await hold("council", question, material, context)
+
+    @server.tool()
+    async def board(idea: str, context: Context, material: str = "") -> Digest:
+        """Have a plan criticised from five sides. Gives the top objections and kill criteria."""
+        return await hold("board", idea, material, context)
+
+    return server
+
+
+async def _report_progress(engine: Engine, run_id: str, context: Context) -> None:
+    frames, reported, due = watch(run_id, engine.follow(run_id)), -1.0, 0.0
+    try:
+        while frame := await run_sync(next, frames, None, abandon_on_cancel=True):
+            record = record_of(frame.state)
+            ended = sum(call.finished_at is not None for call in record.calls)
+            if ended > reported or time.monotonic() > due:  # clients give up on a silent tool
+                reported = max(ended, reported + _NUDGE)  # the protocol wants it to rise each time
+                due = time.monotonic() + _QUIET_S
+                expected = max(len(record.calls), record.estimate.calls if record.estimate else 0)
+                await context.report_progress(reported, max(expected, reported), record.headline)
+    except anyio.get_cancelled_exc_class():
+        engine.cancel(run_id)  # nobody will read it, so nobody should pay for it
+        raise

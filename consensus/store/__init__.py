@@ -1,0 +1,1 @@
+"""The SQLite or PostgreSQL database, and all that is kept in it."""

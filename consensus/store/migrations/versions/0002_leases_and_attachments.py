@@ -1,0 +1,54 @@
+"""Leases, attachments kept by their hash, each event's version and each run's form."""
+
+import json
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column(
+        "events", sa.Column("version", sa.SmallInteger, nullable=False, server_default="1")
+    )
+    op.add_column("runs", sa.Column("form", sa.String))
+    op.execute("UPDATE runs SET form = 'claim' WHERE mode = 'vote'")
+
+    op.create_table(
+        "attachments",
+        sa.Column("sha256", sa.String, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "run_attachments",
+        sa.Column(
+            "run_id", sa.String, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column(
+            "sha256", sa.String, sa.ForeignKey("attachments.sha256"), primary_key=True, index=True
+        ),
+    )
+
+    leases = op.create_table(
+        "leases",
+        sa.Column("kind", sa.String, primary_key=True),
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("owner", sa.String, nullable=False),
+        sa.Column("token", sa.String, nullable=False),
+        sa.Column("stop_requested", sa.Boolean, nullable=False),
+    )
+    op.execute(
+        "INSERT INTO leases SELECT 'run', id, owner, id, stop_requested FROM runs"
+        " WHERE status = 'running' AND owner IS NOT NULL"
+    )
+    batches = sa.text("SELECT key, data FROM shelves WHERE shelf = 'batch'")
+    for name, data in op.get_bind().execute(batches).all():
+        if owner := json.loads(data).get("owner"):
+            held = {"name": name, "owner": owner, "token": name, "stop_requested": False}
+            op.bulk_insert(leases, [{"kind": "batch", **held}])
+
+    # Not in batch mode: SQLite would drop the table to copy it, and its events would go with it.
+    op.drop_column("runs", "owner")
+    op.drop_column("runs", "stop_requested")

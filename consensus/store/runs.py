@@ -1,0 +1,268 @@
+"""Reads and writes runs. Several processes may use one store at a time."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import batched
+from typing import Any
+
+import sqlalchemy as sa
+
+from consensus.base.refusal import Refusal
+from consensus.base.schema import Data
+from consensus.runs import upgrades
+from consensus.runs.log import Entry
+from consensus.runs.marks import Marks
+from consensus.runs.state import RunState
+from consensus.store import attachments, disk, scoring
+from consensus.store.database import Database
+from consensus.store.leases import Lease
+from consensus.store.tables import events, leases, runs, scores
+
+Row = dict[str, Any]
+CHANNEL = "consensus_runs"
+BATCH = "batch:"  # how the series of a batch's rows begins
+_TITLE_LENGTH = 300
+_DELETED_AT_A_TIME = 100  # others may write in between
+_INSERT_EVENTS = events.insert()
+
+
+class Listed(Data):
+    """A run as the history lists it."""
+
+    id: str
+    created_at: float
+    title: str
+    mode: str
+    form: str | None
+    status: str
+    verdict: str | None
+    split: bool
+    cost_usd: float | None
+    follows: str | None
+    kind: str
+    truth: bool | None
+    outcome: str = ""
+
+
+class Holder(Data):
+    """A run that holds another's question and documents too."""
+
+    id: str
+    question: str  # shortened, as in the history
+
+
+_LISTED = [column for column in runs.c if column.name in Listed.model_fields]
+_SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
+
+
+class Store:
+    def __init__(self, database: Database, score: Callable[[RunState], list[Row]]) -> None:
+        self._database, self._score = database, score
+
+    def create(
+        self,
+        state: RunState,
+        entries: Sequence[Entry],
+        marks: Marks,
+        lease: Lease | None = None,
+        series: str | None = None,
+    ) -> None:
+        """A run that is still going comes with its lease."""
+        brief = state.brief
+        searchable = [brief.question, *(document.name for document in brief.documents)]
+        title = " ".join(brief.question[: _TITLE_LENGTH * 2].replace("\0", "").split())
+        row = {
+            "id": state.id,
+            "created_at": state.created_at,
+            "title": title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH] + "…",
+            "mode": brief.council.mode,
+            "form": brief.council.form,
+            "follows": brief.thread[-1].id if brief.thread else None,
+            "series": series,
+            "kind": marks.kind or brief.kind,
+            "search_text": " ".join(searchable).casefold().replace("\0", ""),
+        }
+        row |= _marked(marks) | _summary(state)
+        started, contents = attachments.taken_out(entries[0].data)
+        stored = [entries[0]._replace(data=started), *entries[1:]]
+
+        def insert(connection: sa.Connection) -> None:
+            connection.execute(runs.insert(), row)
+            connection.execute(_INSERT_EVENTS, _rows(state, stored))
+            attachments.keep(self._database, connection, state.id, contents)
+            if lease:
+                connection.execute(leases.insert(), lease._asdict())
+            if state.status != "running" and not scoring.is_scored(connection, state.id):
+                scoring.rescore(connection, state.id, self._score(state))
+
+        self._database.write(insert, lambda: self._has(state.id, stored))
+
+    def append(self, state: RunState, entries: Sequence[Entry], lease: Lease) -> None:
+        """Only under the run's lease, so it never has two writers. The last event releases that."""
+        types = {entry.type for entry in entries}
+        scored = self._score(state) if "run.finished" in types else None
+        found = sa.func.pg_notify(CHANNEL, state.id) if self._database.is_shared else leases.c.name
+        ours = sa.select(found).where(lease.row)
+
+        def insert(connection: sa.Connection) -> None:
+            if not connection.execute(ours.with_for_update(read=True)).first():
+                raise Refusal("Another process has stopped this run, or taken it over.", 409)
+            connection.execute(_INSERT_EVENTS, _rows(state, entries))
+            if types & {"verdict", "run.resumed", "run.finished"}:
+                connection.execute(runs.update().where(runs.c.id == state.id), _summary(state))
+            if scored is not None:
+                scoring.rescore(connection, state.id, scored)
+                connection.execute(leases.delete().where(lease.row))
+
+        self._database.write(insert, lambda: self._has(state.id, entries))
+
+    def _has(self, run_id: str, entries: Sequence[Entry]) -> bool:
+        stored = self._events(run_id, entries[0].seq - 1)
+        return [row.data for row in stored] == [entry.data for entry in entries]
+
+    def summary(self, run_id: str) -> Any:
+        if not (rows := self._database.rows(sa.select(*_SUMMARY).where(runs.c.id == run_id))):
+            raise _missing(run_id)
+        return rows[0]
+
+    def marks(self, run_id: str) -> Marks:
+        return Marks.model_validate_json(self.summary(run_id).marks)
+
+    def change_marks(self, run_id: str, changed: Callable[[Marks], Marks], kind: str) -> Marks:
+        """Atomic across threads and processes. `kind` is the run's own, which a mark overrides."""
+        this = runs.update().where(runs.c.id == run_id)
+        with self._database.writing() as connection:
+            # Reading by way of a write takes the lock first, in either store.
+            text = connection.scalar(this.values(marks=runs.c.marks).returning(runs.c.marks))
+            if text is None:
+                raise _missing(run_id)
+            marks = changed(Marks.model_validate_json(text))
+            sorted_as = {"kind": marks.kind or kind}
+            connection.execute(this, _marked(marks) | sorted_as)
+            connection.execute(scores.update().where(scores.c.run_id == run_id), sorted_as)
+        return marks
+
+    def holders(self, run_id: str) -> list[Holder]:
+        """The runs that asked the same again, and the follow-ups of any of them. Oldest first."""
+        this = runs.alias()
+        same = (runs.c.title == this.c.title) & (runs.c.search_text == this.c.search_text)
+        again = sa.select(runs.c.id).join(this, same)
+        again = again.where(this.c.id == run_id, runs.c.series.is_(None))
+        asked = {run_id, *(row.id for row in self._database.rows(again))}
+        # `follows` would lose the way at a deleted run, but a brief has its whole thread.
+        query = sa.select(runs.c.id, runs.c.title, runs.c.follows).order_by(runs.c.created_at)
+        query = query.where(runs.c.id != run_id, runs.c.id.in_(asked) | runs.c.follows.is_not(None))
+        return [
+            Holder(id=row.id, question=row.title)
+            for row in self._database.rows(query)
+            if row.id in asked or row.follows in asked or asked & self._thread(row.id)
+        ]
+
+    def _thread(self, run_id: str) -> set[str]:
+        first = sa.select(events.c.data).where(events.c.run_id == run_id, events.c.seq == 1)
+        briefs = (json.loads(row.data) for row in self._database.rows(first))
+        return {earlier["id"] for brief in briefs for earlier in brief["thread"]}
+
+    def has_outcomes(self) -> bool:
+        marked = sa.select(runs.c.id).where(runs.c.truth.in_([True, False]))
+        return bool(self._database.rows(marked.limit(1)))
+
+    def picks(self, kind: str) -> dict[str, tuple[int, int]]:
+        """By model, how often the user picked it blind, and out of how many contests."""
+        sums = sa.func.sum(scores.c.picked).label("won"), sa.func.count().label("contests")
+        contested = (scores.c.kind == kind) & scores.c.picked.is_not(None)
+        query = sa.select(scores.c.model, *sums).where(contested).group_by(scores.c.model)
+        return {row.model: (int(row.won), row.contests) for row in self._database.rows(query)}
+
+    def entries(self, run_id: str, after: int = 0) -> list[Entry]:
+        """In today's version, and with their documents."""
+        found = []
+        for seq, type_, data, version in self._events(run_id, after):
+            whole = attachments.put_back(self._database, data) if seq == 1 else data
+            if whole is None:
+                raise _missing(run_id)
+            found.append(Entry(seq, type_, upgrades.upgraded(type_, whole, version)))
+        return found
+
+    def _events(self, run_id: str, after: int) -> Sequence[Any]:
+        query = sa.select(*events.c["seq", "type", "data", "version"]).order_by(events.c.seq)
+        return self._database.rows(query.where(events.c.run_id == run_id, events.c.seq > after))
+
+    def running(self, series: str | None = None) -> list[str]:
+        """By their logs. The processes of some may have died."""
+        query = sa.select(runs.c.id).where(runs.c.status == "running")
+        query = query.where(runs.c.series == series) if series else query
+        return [row.id for row in self._database.rows(query)]
+
+    def created_at(self, run_id: str) -> float | None:
+        """None if there is no such run."""
+        rows = self._database.rows(sa.select(runs.c.created_at).where(runs.c.id == run_id))
+        return rows[0].created_at if rows else None
+
+    def history(
+        self,
+        search: str = "",
+        *,
+        limit: int = 50,
+        offset: int = 0,
+        follows: str | None = None,
+        series: str | None = None,
+    ) -> list[Listed]:
+        """Newest first. A run must hold every word of the search. Batches keep their own runs."""
+        query = sa.select(*_LISTED).order_by(runs.c.created_at.desc(), runs.c.id)
+        for word in search[:500].casefold().split():
+            query = query.where(runs.c.search_text.contains(word, autoescape=True))
+        if series:
+            query = query.where(runs.c.series == series)
+        else:
+            query = query.where(~sa.func.coalesce(runs.c.series, "").startswith(BATCH))
+        if follows:
+            query = query.where(runs.c.follows == follows)
+        rows = self._database.rows(query.limit(limit).offset(offset))
+        return [Listed(**row._asdict()) for row in rows]
+
+    def delete(self, run_id: str) -> bool:
+        held = sa.exists().where(leases.c.kind == "run", leases.c.name == run_id)
+        ended = (runs.c.id == run_id) & ~held
+        with self._database.writing() as connection:
+            if connection.scalar(sa.exists().where(ended).select()):
+                scoring.leave_to_a_copy(connection, run_id)
+            deleted = connection.execute(runs.delete().where(ended)).rowcount
+            attachments.delete_unheld(self._database, connection)
+        return bool(deleted)
+
+    def delete_series(self, series: str) -> None:
+        """Deletes every run of a batch, and gives their room back to the disk."""
+        rows = self._database.rows(sa.select(runs.c.id).where(runs.c.series == series))
+        for some in batched((row.id for row in rows), _DELETED_AT_A_TIME, strict=False):
+            self._database.change(runs.delete().where(runs.c.id.in_(some)))
+        if rows:
+            self._database.write(partial(attachments.delete_unheld, self._database))
+            disk.reclaim(self._database, len(rows))
+
+
+def _missing(run_id: str) -> Refusal:
+    return Refusal(f"There is no run '{run_id}'. The history lists those there are.", 404)
+
+
+def _marked(marks: Marks) -> Row:
+    row = {"truth": marks.truth, "tag": marks.tag, "marks": marks.model_dump_json()}
+    return row | {"marked_at": time.time()}
+
+
+def _summary(state: RunState) -> dict[str, Any]:
+    return {
+        "status": state.status,
+        "verdict": state.verdict.verdict if state.verdict else None,
+        "split": bool(state.tally and state.tally.split),
+        "cost_usd": None if state.veiled else state.cost_usd,
+        "veiled": state.veiled,
+    }
+
+
+def _rows(state: RunState, entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    return [
+        {"run_id": state.id, "version": upgrades.VERSION, **entry._asdict()} for entry in entries
+    ]

@@ -1,0 +1,118 @@
+"""The store's tables. A change here needs a migration, and a new HEAD."""
+
+import sqlalchemy as sa
+
+HEAD = "0002"
+metadata = sa.MetaData()
+
+# A summary of each run's log, for the history.
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("created_at", sa.Double, nullable=False, index=True),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("mode", sa.String, nullable=False),
+    sa.Column("status", sa.String, nullable=False, index=True),
+    sa.Column("form", sa.String),
+    sa.Column("verdict", sa.String),
+    sa.Column("split", sa.Boolean, nullable=False),
+    sa.Column("cost_usd", sa.Double),
+    sa.Column("follows", sa.String, index=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("truth", sa.Boolean, index=True),
+    sa.Column("tag", sa.String),
+    sa.Column("marks", sa.Text, nullable=False),
+    sa.Column("marked_at", sa.Double, index=True),
+    sa.Column("series", sa.String),  # the batch or the task that asked it
+    sa.Column("veiled", sa.Boolean, nullable=False),
+    sa.Column("search_text", sa.Text, nullable=False),  # SQLite folds the case of ASCII alone
+    sa.Index("ix_runs_series", "series", "created_at"),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("seq", sa.Integer, primary_key=True),
+    sa.Column("type", sa.String, nullable=False),
+    sa.Column("data", sa.Text, nullable=False),
+    sa.Column("version", sa.SmallInteger, nullable=False, server_default="1"),
+)
+
+# Each document once, however many runs hold it.
+attachments = sa.Table(
+    "attachments",
+    metadata,
+    sa.Column("sha256", sa.String, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+run_attachments = sa.Table(
+    "run_attachments",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("sha256", sa.ForeignKey("attachments.sha256"), primary_key=True, index=True),
+)
+
+# Which process holds each run, batch and task that is being worked on.
+leases = sa.Table(
+    "leases",
+    metadata,
+    sa.Column("kind", sa.String, primary_key=True),
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("owner", sa.String, nullable=False),
+    sa.Column("token", sa.String, nullable=False),
+    sa.Column("stop_requested", sa.Boolean, nullable=False),
+)
+
+# How each seat did in each run that has ended, for the Hall of Fame.
+scores = sa.Table(
+    "scores",
+    metadata,
+    sa.Column("run_id", sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("seat", sa.String, primary_key=True),
+    sa.Column("model", sa.String, nullable=False),
+    sa.Column("provider", sa.String, nullable=False),
+    sa.Column("member", sa.String, index=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("status", sa.String, nullable=False),
+    sa.Column("vote", sa.String),
+    sa.Column("confidence", sa.Double),
+    sa.Column("counts_as_run", sa.Integer, nullable=False),  # 0 for a model's second seat
+    sa.Column("abstained", sa.Integer, nullable=False),
+    sa.Column("picked", sa.Double),  # 1 or 0, or null where there was no such contest
+    sa.Column("ranked_first", sa.Double),  # likewise; a tie shares the 1
+    sa.Column("seconds", sa.Double),
+    sa.Column("cost_usd", sa.Double),
+    # It holds all that the leaderboard sums, in the order in which it is grouped.
+    sa.Index(
+        "ix_scores_leaderboard",
+        *("model", "kind", "counts_as_run", "abstained", "picked", "ranked_first"),
+        *("seconds", "cost_usd"),
+    ),
+)
+
+# Named items: members, packs, prompts, tasks and batches.
+shelves = sa.Table(
+    "shelves",
+    metadata,
+    sa.Column("shelf", sa.String, primary_key=True),
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("data", sa.Text, nullable=False),
+)
+
+# For teams alone: who is alive, and the calls that count toward a shared rate limit.
+processes = sa.Table(
+    "processes",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+)
+
+recent_calls = sa.Table(
+    "recent_calls",
+    metadata,
+    sa.Column("route", sa.String, nullable=False, index=True),
+    sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+)
