@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.rig import PROGRAM, providing
 from tests.fake import Reply
-from tests.providers.refusals import UPSTREAM
+from tests.llm_providers.refusals import UPSTREAM
 
 ROWS, REPLY_S = 16, 1.0
 BUSY, *OTHERS = (f"openrouter:maker{number}/model" for number in range(6))

@@ -1,6 +1,7 @@
 """A run in brief, for other programs: the result first, then the dissent and the failures."""
 
 from consensus.base.schema import Data
+from consensus.modes.vote.schema import AnyVerdict
 from consensus.records.record import Record
 from consensus.runs.events import Status
 
@@ -8,7 +9,7 @@ from consensus.runs.events import Status
 class Digest(Data):
     run: str
     status: Status
-    verdict: str | None
+    verdict: AnyVerdict | None
     summary: str
     synthesis: str | None
     answers: list[str]  # where nothing was written up

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
@@ -49,8 +50,12 @@ def keep(
         connection.execute(run_attachments.insert(), {"run_id": run_id, "sha256": sha256})
 
 
-def delete_unheld(database: Database, connection: sa.Connection) -> None:
-    if database.is_shared:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
-    held = sa.exists().where(run_attachments.c.sha256 == attachments.c.sha256)
-    connection.execute(attachments.delete().where(~held))
+@contextmanager
+def deleting_runs(database: Database) -> Iterator[sa.Connection]:
+    """A transaction, at the end of which the documents that no run holds are deleted too."""
+    with database.writing() as connection:
+        if database.is_shared:  # before any row is locked, or two deletions could deadlock
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+        yield connection
+        held = sa.exists().where(run_attachments.c.sha256 == attachments.c.sha256)
+        connection.execute(attachments.delete().where(~held))

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import batched
 from typing import Any
 
@@ -226,20 +225,18 @@ class Store:
     def delete(self, run_id: str) -> bool:
         held = sa.exists().where(leases.c.kind == "run", leases.c.name == run_id)
         ended = (runs.c.id == run_id) & ~held
-        with self._database.writing() as connection:
+        with attachments.deleting_runs(self._database) as connection:
             if connection.scalar(sa.exists().where(ended).select()):
                 scoring.leave_to_a_copy(connection, run_id)
-            deleted = connection.execute(runs.delete().where(ended)).rowcount
-            attachments.delete_unheld(self._database, connection)
-        return bool(deleted)
+            return bool(connection.execute(runs.delete().where(ended)).rowcount)
 
     def delete_series(self, series: str) -> None:
         """Deletes every run of a batch, and gives their room back to the disk."""
         rows = self._database.rows(sa.select(runs.c.id).where(runs.c.series == series))
         for some in batched((row.id for row in rows), _DELETED_AT_A_TIME, strict=False):
-            self._database.change(runs.delete().where(runs.c.id.in_(some)))
+            with attachments.deleting_runs(self._database) as connection:
+                connection.execute(runs.delete().where(runs.c.id.in_(some)))
         if rows:
-            self._database.write(partial(attachments.delete_unheld, self._database))
             disk.reclaim(self._database, len(rows))
 
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import fill, press, serious_findings
+from tests.library.test_library import AUDITOR
 from tests.support import GROK, HAIKU, LUNA, rejection
-from tests.test_library import AUDITOR
 
 
 def excuse_refusals(page):

@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from tests.browser.support import allow_failed_requests, ask, press, shown_run
 from tests.fake import Reply, ballot
+from tests.grounding.test_grounding import web  # noqa: F401
 from tests.scripts import calls_at, deliberating, for_route
 from tests.support import GROK, HAIKU, LUNA, SONNET, rejection, votes
-from tests.test_grounding import web  # noqa: F401
 
 
 def button(page, name):

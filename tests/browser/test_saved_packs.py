@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.support import ask, fill, press, seat
 from tests.fake import Reply
+from tests.library.test_library import AUDITOR
 from tests.support import GROK, HAIKU, LUNA, SONNET, rejection
-from tests.test_library import AUDITOR
 
 
 def save_as(page, name, button="Save as a pack"):

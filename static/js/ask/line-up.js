@@ -142,8 +142,11 @@ function savePack() {
   attempt(saving, async () => {
     await previewed();
     const base = draft.ownPack ? chosenPack() : undefined;
+    const council = composer.preview?.record.council;
     const pack = await api("POST", `packs?new=${!replaces()}`, {
-      ...composer.preview?.record.council,
+      ...council,
+      form: council?.form ?? undefined,
+      blind: undefined,
       name: saving.name,
       description: base?.description,
       seats: seats(),
