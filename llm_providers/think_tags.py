@@ -89,7 +89,8 @@ class ThinkTags:
                 awaited = [self._closer, f"`{self._closer}`"]
                 cut = len(text) if last else _start_of_a_tag(text, position, awaited)
                 self._held = text[cut:]
-                yield from [Thinking(text[position:cut])] * (cut > position)
+                if cut > position:
+                    yield Thinking(text[position:cut])
                 return
         yield from self._answer(text[position:], last=last)
 
@@ -114,7 +115,8 @@ class ThinkTags:
         while cut > floor and (kept := text[:cut].rstrip()).endswith(tuple(self._endings)):
             cut = min(len(kept.removesuffix(ending)) for ending in self._endings)
         self._held = text[cut:]
-        yield from [Text(text[:cut])] * (cut > 0)
+        if cut > 0:
+            yield Text(text[:cut])
 
 
 def split_thinking(whole: str) -> tuple[str, str]:

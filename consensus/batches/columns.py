@@ -105,10 +105,10 @@ def _odd_labels(sheet: Sheet, place: int | None) -> list[str]:
     if not odd:
         return []
     first_line = {label: line for line, label in reversed(odd)}
-    found = [
-        f"{_quoted(label)} (row {first_line[label]}{f' and {times - 1:,} more' * (times > 1)})"
-        for label, times in Counter(label for _, label in odd).most_common()
-    ]
+    found = []
+    for label, times in Counter(label for _, label in odd).most_common():
+        more = f" and {times - 1:,} more" if times > 1 else ""
+        found.append(f"{_quoted(label)} (row {first_line[label]}{more})")
     return [f"Neither true nor false, so left blank: {_some(found)}."]
 
 
@@ -117,9 +117,9 @@ def _is_filled(sheet: Sheet, place: int) -> bool:
 
 
 def _quoted(text: str) -> str:
-    return f"“{text[:_LONGEST_NAME]}{'…' * (len(text) > _LONGEST_NAME)}”"
+    return f"“{text[:_LONGEST_NAME]}{'…' if len(text) > _LONGEST_NAME else ''}”"
 
 
 def _some(names: list[str]) -> str:
     rest = len(names) - _MOST_NAMED
-    return listed(names[:_MOST_NAMED] + [f"{rest:,} more"] * (rest > 0))
+    return listed([*names[:_MOST_NAMED], f"{rest:,} more"] if rest > 0 else names)

@@ -30,7 +30,8 @@ def read(database: Database, series: str, rounds: int) -> Ledger:
     query = sa.select(*columns, *sums).where(runs.c.series == series).group_by(*columns)
     for group in database.rows(query):
         found.begun += group.rows
-        found.outcomes += group.rows * (group.truth is not None)
+        if group.truth is not None:
+            found.outcomes += group.rows
         found.cost_usd += group.cost_usd or 0
         if group.status == "finished":
             found.endings[group.verdict, group.truth] += group.rows

@@ -51,10 +51,13 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     sentences = [
         _gaps(len(rows.missing), missing),
         f"{done:,} of {counted(batch.rows, 'question')} done, for {dollars(rows.cost_usd)}.",
-        f"{right:,} right, {wrong:,} wrong, {judged - right - wrong:,} undecided." * bool(judged),
-        f"{verdicts['NO_QUORUM']:,} had no quorum." * bool(verdicts["NO_QUORUM"]),
-        time_left(batch.seconds_left) if status == "running" else "",
     ]
+    if judged:
+        sentences.append(f"{right:,} right, {wrong:,} wrong, {judged - right - wrong:,} undecided.")
+    if verdicts["NO_QUORUM"]:
+        sentences.append(f"{verdicts['NO_QUORUM']:,} had no quorum.")
+    if status == "running":
+        sentences.append(time_left(batch.seconds_left))
     return Progress.model_validate(
         dict(batch)
         | {
@@ -97,7 +100,8 @@ def _gaps(rows: int, missing: Counter[str]) -> str:
     if not rows:
         return ""
     seats = [f"{short_name(seat)} in {number:,}" for seat, number in missing.most_common(3)]
-    seats += [counted(len(missing) - 3, "other")] * (len(missing) > 3)
+    if len(missing) > 3:
+        seats.append(counted(len(missing) - 3, "other"))
     return (
         f"Seats are missing from {counted(rows, 'row')} ({listed(seats)}), "
         "where the whole council's verdict may differ."
@@ -107,5 +111,7 @@ def _gaps(rows: int, missing: Counter[str]) -> str:
 def _on_deletion(rows: Ledger) -> str:
     if not rows.begun:
         return "Nothing has been asked yet, so no vote is lost."
-    outcomes = f", and takes {counted(rows.outcomes, 'outcome')} out of the track record"
-    return f"Deleting it also deletes {counted(rows.begun, 'run')}{outcomes * bool(rows.outcomes)}."
+    sentence = f"Deleting it also deletes {counted(rows.begun, 'run')}"
+    if rows.outcomes:
+        sentence += f", and takes {counted(rows.outcomes, 'outcome')} out of the track record"
+    return f"{sentence}."

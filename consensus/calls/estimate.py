@@ -112,7 +112,7 @@ def _seconds(stage: Planned, askable: set[str], settings: Settings) -> float:
             writing = stage.output_tokens / LOCAL_BREVITY / LOCAL_TOKENS_PER_S
             local += stage.input_tokens / LOCAL_READ_PER_S + writing
         else:
-            searching = SEARCH_S * (seat.searches and stage.may_search)
+            searching = SEARCH_S if seat.searches and stage.may_search else 0
             hosted = max(
                 hosted, HOSTED_WAIT_S + searching + stage.output_tokens / HOSTED_TOKENS_PER_S
             )

@@ -125,7 +125,7 @@ def _plan(batch: Progress) -> Iterator[str]:
     yield batch.estimate
     if batch.status != "ready":
         rest = f" The rest should cost about {dollars(batch.remaining_usd)}."
-        yield f"So far: {batch.sentence}{rest * bool(batch.remaining_usd)}"
+        yield f"So far: {batch.sentence}{rest if batch.remaining_usd else ''}"
 
 
 def _show_progress(batches: Batches, batch_id: str, work: threading.Thread | None) -> None:
@@ -140,7 +140,7 @@ def _show_progress(batches: Batches, batch_id: str, work: threading.Thread | Non
         task = bar.add_task("")
         while work and work.is_alive():
             now = progress_of(batches, batches.stored.get(batch_id))
-            gaps = f", and {now.incomplete:,} with seats missing" * bool(now.incomplete)
+            gaps = f", and {now.incomplete:,} with seats missing" if now.incomplete else ""
             words = f"{now.done:,} of {now.rows:,}{gaps}. {time_left(now.seconds_left)}"
             bar.update(task, total=now.rows, completed=now.done + now.incomplete, description=words)
             work.join(_REFRESH_S + now.rows / 25_000)  # counting takes longer in a long batch

@@ -26,7 +26,7 @@ def parts(record: Record, width: int, *, answers: bool) -> Iterator[RenderableTy
         yield from _grid(record, names)
     yield from _ranking(record, names)
     if record.chairing and record.synthesis:
-        by = f"{'stand-in ' * record.chairing.stand_in}chair: {record.chairing.model}"
+        by = f"{'stand-in ' if record.chairing.stand_in else ''}chair: {record.chairing.model}"
         yield Rule(line(f"{record.chairing.heading} ({by})"), style="dim")
         yield prose(record.synthesis.removeprefix(record.caveat or ""))
         yield Rule(style="dim")
@@ -62,7 +62,7 @@ def _ranking(record: Record, names: dict[str, str]) -> Iterator[RenderableType]:
         return
     ballots = {
         review.seat: " > ".join(" = ".join(map(names.__getitem__, tier)) for tier in review.tiers)
-        + " (after the chair began)" * (review.late and bool(review.tiers))
+        + (" (after the chair began)" if review.late and review.tiers else "")
         for review in record.reviews
     }
     yield table(

@@ -89,7 +89,7 @@ def _print(rows: list[Comparison]) -> None:
                 row.kind,
                 short_name(row.against),
                 f"{row.wins}-{row.ties}-{row.losses}"
-                + f", {row.unjudged} unjudged" * bool(row.unjudged),
+                + (f", {row.unjudged} unjudged" if row.unjudged else ""),
                 share(row.share),
                 pair(row.council_usd, row.alone_usd, dollars),
                 pair(row.council_seconds, row.alone_seconds, "{:.1f}".format),

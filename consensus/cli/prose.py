@@ -48,7 +48,7 @@ class _Table(TableElement):
             return
         for row in body or [[Text()] * len(headings)]:
             for heading, cell in zip(headings, row, strict=True):
-                yield Text.assemble((f"{heading.plain}: " * bool(heading), "bold"), cell)
+                yield Text.assemble((f"{heading.plain}: " if heading else "", "bold"), cell)
             yield Text()
 
 

@@ -24,7 +24,9 @@ def doctor(session: Session, accept: bool) -> None:
 
     settings = session.engine.settings()
     seated = built_in_models(settings)
-    click.echo(f"Data folder: {settings.home}" + "\nOffline mode is on." * settings.offline)
+    click.echo(f"Data folder: {settings.home}")
+    if settings.offline:
+        click.echo("Offline mode is on.")
     healthy = bool(seated)
     for checkup in checks.check_all(settings):
         in_use = any(model.startswith(f"{checkup.route}:") for model in seated)

@@ -64,7 +64,8 @@ def print_preview(draft: Draft, *, as_json: bool) -> None:
             notes = [seat.provider]
             if council.form:
                 notes.append(f"weight {council.weights[seat.provider]:g}")
-            notes += ["can't search"] * (council.research and not seat.searches)
+            if council.research and not seat.searches:
+                notes.append("can't search")
             title = f"{seat.title}: " if seat.title else ""
             click.echo(printable(f"{title}{seat.model}  ({', '.join(notes)})"))
         if estimate.calls:
@@ -83,7 +84,7 @@ def _live(record: Record, console: Console) -> Group:
 
 
 def _tree(record: Record, *, live: bool = False) -> Tree:
-    rounds = f"  (round {len(record.rounds)})" * (len(record.rounds) > 1)
+    rounds = f"  (round {len(record.rounds)})" if len(record.rounds) > 1 else ""
     tree = Tree(marked(record.verdict, record.headline + rounds, "bold"), guide_style="dim")
     for provider in record.providers:
         branch = tree
@@ -104,7 +105,7 @@ def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
         seat.title and not record.veiled and seat.model,
         seat.confidence is not None and f"{seat.confidence:.0%} sure",
         record.council.research and not seat.searches and not record.veiled and "can't search",
-        seat.cost_usd and "about " * seat.cost_estimated + dollars(seat.cost_usd),
+        seat.cost_usd and ("about " if seat.cost_estimated else "") + dollars(seat.cost_usd),
         seat.id in record.unpriced and "outside the budget",
     ]
     shown.append(printable("".join(f" · {note}" for note in notes if note)), "dim")

@@ -69,10 +69,9 @@ class Evaluation:
 
     def trials(self) -> Iterator[Trial]:
         """Stops early when the budget is spent."""
+        one_run_usd = (self.estimate and self.estimate.cost_usd) or 0
         for question, known, kind in zip(self._questions, self._known, self._kinds, strict=True):
-            if self._group.left_usd < _ALL_THREE * (
-                (self.estimate and self.estimate.cost_usd) or 0
-            ):
+            if self._group.left_usd < _ALL_THREE * one_run_usd:
                 return
             yield self._trial(question, known, kind.lower() or kind_of(question, self._mode))
 

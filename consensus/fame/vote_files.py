@@ -47,7 +47,7 @@ def calibrate(train: tuple[str, bytes], predict: tuple[str, bytes]) -> Calibrate
     if len(known) < FEWEST_OUTCOMES:
         notes.append(f"The lines of {train[0]} with a `truth` are only {len(known)}. {need}")
     if new := sorted(set(votes.models) - set(learned.models)):
-        names = ", ".join(new[:_MOST_NAMED]) + ", …" * (len(new) > _MOST_NAMED)
+        names = ", ".join(new[:_MOST_NAMED]) + (", …" if len(new) > _MOST_NAMED else "")
         notes.append(f"{train[0]} has no votes by {names}, so each has the shared weight.")
     lines = [
         {"id": question.id, "p_agree": round(float(chance), 6)}

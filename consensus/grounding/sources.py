@@ -46,7 +46,9 @@ class Sources:
         if rated := self._ask("Frankfurter", _exchange, claim):
             return rated, []
         is_money = any(map(_amounts, equations(claim)))
-        asked = ["Frankfurter"] * is_money + ["Wikipedia", "DuckDuckGo"]
+        asked = ["Wikipedia", "DuckDuckGo"]
+        if is_money:
+            asked.insert(0, "Frankfurter")
         words = " ".join(re.findall(r"[^\W_]+(?:[.,']\w+)*", claim.lower()))[:_LONGEST_QUERY]
         passages = [
             *(self._ask("Wikipedia", _wikipedia, words) or ()),

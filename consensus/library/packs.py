@@ -56,11 +56,14 @@ def apply(library: Library, given: Pack, *, dry_run: bool) -> Imported:
         "your default budget"
         if pack.budget_usd is None
         else f"up to {dollars(pack.budget_usd)} a run",
-        *["web search on"] * pack.research,
-        *["online checks on"] * pack.online_checks,
     ]
+    if pack.research:
+        facts.append("web search on")
+    if pack.online_checks:
+        facts.append("online checks on")
     sentence = f"{'Would add' if dry_run else 'Added'} '{name}' ({', '.join(facts)})."
-    sentence += f" Your '{pack.name}' differs, and stays as it is." * (change == "renamed")
+    if change == "renamed":
+        sentence += f" Your '{pack.name}' differs, and stays as it is."
     return Imported(name=name, change=change, dry_run=dry_run, sentence=sentence)
 
 

@@ -59,7 +59,7 @@ def _write_into_packs(
 
 
 def _the(noun: str, names: list[str]) -> str:
-    return f"the {noun}{'s' * (len(names) > 1)} " + listed([f"'{name}'" for name in names])
+    return f"the {noun}{'s' if len(names) > 1 else ''} " + listed([f"'{name}'" for name in names])
 
 
 def _in_use(sentence: str) -> Refusal:

@@ -30,7 +30,8 @@ class Digest(Data):
         ]
         for claim in record.claims:
             sides = "; ".join(f"{names[p.seat]} {p.stance} it" for p in claim.positions)
-            dissent += [f"{claim.text} ({sides})"] * ("split" in claim.standing)
+            if "split" in claim.standing:
+                dissent.append(f"{claim.text} ({sides})")
         failures = [(f.seat, f.error) for f in record.failures] or [
             (seat.id, seat.error) for seat in record.seats if seat.error
         ]
@@ -53,5 +54,6 @@ class Digest(Data):
         """Markdown, to follow the verdict if there is one."""
         parts = [self.synthesis, self.summary, *self.answers]
         for title, items in (("Dissent", self.dissent), ("Failed", self.failures)):
-            parts += [f"**{title}**\n" + "".join(f"\n- {item}" for item in items)] * bool(items)
+            if items:
+                parts.append(f"**{title}**\n" + "".join(f"\n- {item}" for item in items))
         return "\n\n".join(filter(None, parts))

@@ -35,5 +35,6 @@ def scores_of(state: RunState) -> list[Row]:
                 "cost_usd": answer and answer.cost_usd,
             }
         )
-        seen.update([seat.model] * asked)
+        if asked:
+            seen.add(seat.model)
     return rows

@@ -37,7 +37,8 @@ def fitted(
 
     menus = {
         place.id: {
-            m.model: (cost(place, m), m.provider) for m in [place, *ready * may_change(place)]
+            m.model: (cost(place, m), m.provider)
+            for m in ([place, *ready] if may_change(place) else [place])
         }
         for place in sitting.everyone
     }

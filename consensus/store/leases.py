@@ -94,7 +94,7 @@ class Leases:
         lease, deadline = self.new(name), time.monotonic() + _PATIENCE_S
         self._in_use.add(lease.token)
         try:
-            while ((old := self.find(name)) and self._is_in_use(old)) or not self._put(lease, old):
+            while not self._put_unless_in_use(lease):
                 if time.monotonic() > deadline:
                     raise Refusal(f"Another process is busy with this {self._kind}.", 409)
                 time.sleep(0.02)
@@ -102,6 +102,12 @@ class Leases:
         finally:
             self._in_use.remove(lease.token)
             self.release(lease)
+
+    def _put_unless_in_use(self, lease: Lease) -> bool:
+        old = self.find(lease.name)
+        if old and self._is_in_use(old):
+            return False
+        return self._put(lease, old) is not None
 
     def _is_in_use(self, lease: Lease) -> bool:
         """One of our own is left behind if the store fails just as it is released."""

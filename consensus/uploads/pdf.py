@@ -69,7 +69,7 @@ def _page(number: int, page: pypdfium2.PdfPage, form: object) -> _Page:
     inside = "".join(inside.split())
     is_picture = len(inside) < _FEW_LETTERS and _is_picture(page, text, inside)
     is_garbled = len(_GARBLED.findall(text)) > max(20, len(text) / 12)
-    notes = _notes([number] * is_picture, [number] * is_garbled)
+    notes = _notes([number] if is_picture else [], [number] if is_garbled else [])
     lines = filter(
         None, [*(f"[{note}]" for note in notes), text, *dict.fromkeys(typed(page, form))]
     )

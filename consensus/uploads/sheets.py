@@ -130,8 +130,8 @@ def _no_such_column(name: str, column: str | None, first_row: Sequence[Any]) -> 
 
 def _quoted(cells: Sequence[Any]) -> str:
     texts = [as_text(cell).strip() for cell in cells]
-    names = [f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts[:12]]
-    return listed(names + ["more"] * (len(texts) > len(names)))
+    names = [f"“{text[:40]}{'…' if len(text) > 40 else ''}”" for text in texts[:12]]
+    return listed([*names, "more"] if len(texts) > len(names) else names)
 
 
 def _number(column: str | None) -> int:

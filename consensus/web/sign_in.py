@@ -97,7 +97,7 @@ class TokenCheck:
 
     def _start_session(self) -> Response:
         query = quote(request.query_string, safe="=&%+")
-        address = "/" + quote(request.path.lstrip("/")) + f"?{query}" * bool(query)
+        address = "/" + quote(request.path.lstrip("/")) + (f"?{query}" if query else "")
         response = make_response(redirect(address, 303))
         response.set_cookie(
             _COOKIE,

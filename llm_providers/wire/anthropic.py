@@ -71,7 +71,8 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                         yield from _results(blocks[-1])
                     case "content_block_delta":
                         if event["delta"].get("text"):
-                            yield from [Text("\n\n")] * interrupted
+                            if interrupted:
+                                yield Text("\n\n")
                             spoke, interrupted = True, False
                         yield from _delta(event["delta"], blocks[-1] if request.search else {})
                     case "message_delta":

@@ -87,13 +87,14 @@ def note(state: RunState) -> str | None:
         return None
     counts = Counter[str](claim.standing for claim in claims)
     parts = [f"{counts[standing]} {name}" for standing, name in _NAMES.items() if counts[standing]]
-    lost = turn.reading.discarded
-    invented = f" Left out: {counted(lost, 'position')} whose passage is not in the answer."
+    sentence, lost = f"{counted(len(claims), 'claim')}: {listed(parts)}.", turn.reading.discarded
     most = _most(next(seat for seat in state.brief.council.everyone if seat.id == turn.seat))
-    full = len(claims) <= most <= len(claims) + lost  # a claim goes with its last position
-    capped = f" At most {most} are compared, conflicts first, so the answers may make others."
-    tally = f"{counted(len(claims), 'claim')}: {listed(parts)}."
-    return tally + capped * full + invented * bool(lost)
+    if len(claims) <= most <= len(claims) + lost:  # a claim goes with its last position
+        sentence += f" At most {most} are compared, conflicts first,"
+        sentence += " so the answers may make others."
+    if lost:
+        sentence += f" Left out: {counted(lost, 'position')} whose passage is not in the answer."
+    return sentence
 
 
 def warning(state: RunState) -> str | None:

@@ -78,12 +78,12 @@ def takes_a_position(call: CallRecord) -> bool:
 
 def read_later(calls: Iterable[CallRecord]) -> set[str]:
     """The seats that these calls of later stages take in."""
-    return {
-        seat
-        for call in calls
-        if call.shown
-        for seat in [*call.shown, *[call.seat] * (call.stage == "review")]
-    }
+    seats = set()
+    for call in calls:
+        seats.update(call.shown)
+        if call.shown and call.stage == "review":
+            seats.add(call.seat)
+    return seats
 
 
 def last_word(state: RunState, seat: str) -> CallRecord:

@@ -121,20 +121,25 @@ def _sentence(seats: Sequence[Voice], reviewed: int, reviewers: int) -> str:
     answered = sum(voice.status == "done" for voice in seats)
     abstained = sum(bool(voice.abstains) for voice in seats)
     sentence = f"{answered} of {counted(len(seats), 'seat')} answered"
-    sentence += f" ({abstained} abstained)" * bool(abstained)
-    return sentence + f", and {reviewed} of {reviewers} reviewed the others" * bool(reviewers) + "."
+    if abstained:
+        sentence += f" ({abstained} abstained)"
+    if reviewers:
+        sentence += f", and {reviewed} of {reviewers} reviewed the others"
+    return f"{sentence}."
 
 
 def _caveat(state: RunState, seats: Sequence[Voice]) -> str | None:
     failed = sum(voice.status == "failed" and not voice.late for voice in seats)
     if failed == len(seats):
         return None  # there is no part to show
-    late = sum(voice.late for voice in seats)
-    gaps = [f"{failed} of {counted(len(seats), 'seat')} failed to answer"] * bool(failed)
-    gaps += [f"{counted(late, 'answer')} came too late to be weighed"] * bool(late)
+    gaps = []
+    if failed:
+        gaps.append(f"{failed} of {counted(len(seats), 'seat')} failed to answer")
+    if late := sum(voice.late for voice in seats):
+        gaps.append(f"{counted(late, 'answer')} came too late to be weighed")
     for stage, noun in (("review", "review"), ("revise", "revision")):
-        lost = sum(turn.status == "failed" for turn in state.turns(stage))
-        gaps += [f"{counted(lost, noun)} failed"] * bool(lost)
+        if lost := sum(turn.status == "failed" for turn in state.turns(stage)):
+            gaps.append(f"{counted(lost, noun)} failed")
     if instead := list(_without_the_chair(state)):
         gaps.append(f"the chair failed, so {listed(instead)}")
     if state.status not in ("running", "finished"):

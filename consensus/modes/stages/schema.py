@@ -28,7 +28,7 @@ class Ranked(Data):
 
     @property
     def label(self) -> str:
-        return f"{'Tied ' * self.tied}{ordinal(self.place)}"
+        return f"Tied {ordinal(self.place)}" if self.tied else ordinal(self.place)
 
 
 class Review(Data):

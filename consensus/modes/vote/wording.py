@@ -99,5 +99,5 @@ def _sentence(seats: list[WordingSeat], leanings: Mapping[str, float]) -> str:
     among = f"Of {counted(len(answered), 'seat')} that answered both wordings"
     if not yes and not no:
         return f"{among}, none agreed with both or disagreed with both."
-    findings = [f"{yes} agreed with both"] * bool(yes) + [f"{no} disagreed with both"] * bool(no)
+    findings = [f"{n} {did} with both" for n, did in ((yes, "agreed"), (no, "disagreed")) if n]
     return f"{among}, {' and '.join(findings)}. Trust those votes less."
