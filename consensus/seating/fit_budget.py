@@ -35,13 +35,11 @@ def fitted(
     def may_change(place: Seated) -> bool:
         return council.chair is None if place.id == CHAIR else place.model not in pinned
 
-    menus = {
-        place.id: {
-            m.model: (cost(place, m), m.provider)
-            for m in ([place, *ready] if may_change(place) else [place])
-        }
-        for place in sitting.everyone
-    }
+    def menu_of(place: Seated) -> dict[str, tuple[float, str]]:
+        choices = [place, *ready] if may_change(place) else [place]
+        return {each.model: (cost(place, each), each.provider) for each in choices}
+
+    menus = {place.id: menu_of(place) for place in sitting.everyone}
     chosen = {place.id: place.model for place in sitting.everyone}
     while (
         total := sum(menus[id_][model][0] for id_, model in chosen.items())
