@@ -14,7 +14,7 @@ run: .venv/run-ready
 
 test: lint
 	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 test-live: .venv/dev-ready
 	$(BIN)/pytest -m live

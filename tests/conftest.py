@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from tests.fake import COURT, Fake
 from tests.postgres import Postgres
 from tests.support import ROOT, User, bare_environ
 
+gc.set_threshold(20_000)  # as the program does: with the SDKs loaded, collecting is slow
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
