@@ -29,6 +29,7 @@ def create_app(engine: Engine, root: Path) -> Flask:
     """`root` is the folder that holds `templates` and `static`."""
     app = Flask("consensus", root_path=str(root))
     app.config["MAX_CONTENT_LENGTH"] = MOST_FILE_BYTES + _FORM_OVERHEAD
+    app.jinja_env.policies["json.dumps_kwargs"] = {"sort_keys": False}  # menus keep their order
     app.extensions["engine"] = engine
     guard.install(app, engine.settings().token, engine.database)
     app.register_blueprint(pages.blueprint)

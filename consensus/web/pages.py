@@ -32,14 +32,14 @@ def script(edition: str, file: str) -> Response:
     return response
 
 
-def _modes() -> list[tuple[str, dict[str, Any]]]:
-    """All that the page knows of them, in their order."""
+def _modes() -> dict[str, dict[str, Any]]:
+    """All that the page knows of them."""
 
     def shown(mode: Mode) -> dict[str, Any]:
         traits = {name: getattr(mode, name) for name in _TRAITS}
         return asdict(mode.about) | traits | {"options": list(mode.options.model_fields)}
 
-    return [(name, shown(mode)) for name, mode in MODES.items()]
+    return {name: shown(mode) for name, mode in MODES.items()}
 
 
 def _scripts() -> str:

@@ -3,7 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import ask, choose, press, serious_findings
+from tests.browser.support import ask, choose, press, serious_findings, set_mode
 from tests.fake import Reply
 from tests.scripts import SYNTHESIS, calls_at, claim, claims, deliberating, for_route
 from tests.support import HAIKU, LUNA, eventually, rejection, votes
@@ -117,3 +117,11 @@ def test_an_answer_is_shown_to_its_last_word(page, fake):
     in_mode(page, "Parallel")
     ask(page, "Who painted them?")
     expect(page.locator(".answer .words").first.locator("p")).to_have_text(said)
+
+
+def test_a_modes_menus_come_in_the_order_that_it_gives(page):
+    page.goto("/")
+    set_mode(page, "Desk")
+    press(page, "Options")
+    styles = page.locator(".options select").first.locator("option")
+    expect(styles).to_contain_text(["Diff", "Critique", "Jury"])

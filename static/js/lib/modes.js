@@ -14,6 +14,4 @@
  */
 
 /** @type {Record<string, Mode>} */
-export const MODES = Object.fromEntries(
-  JSON.parse(document.getElementById("modes")?.textContent ?? "[]"),
-);
+export const MODES = JSON.parse(document.getElementById("modes")?.textContent ?? "{}");
