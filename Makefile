@@ -13,7 +13,7 @@ run: .venv/run-ready
 	$(BIN)/python app.py
 
 test: lint
-	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
+	command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
 	$(BIN)/pytest -n 3 --dist loadfile
 
 test-live: .venv/dev-ready

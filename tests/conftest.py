@@ -12,7 +12,7 @@ from werkzeug.serving import make_server
 from consensus.config.settings import Settings
 from consensus.engine import Engine
 from consensus.web import create_app
-from llm_providers import call
+from llm_providers import call, gate
 from tests.fake import COURT, Fake
 from tests.postgres import Postgres
 from tests.support import ROOT, User, bare_environ
@@ -33,6 +33,7 @@ def fake():
     server = Fake()
     yield server
     server.close()
+    gate.forget()  # a later test's server may get the same port
 
 
 def pytest_generate_tests(metafunc):

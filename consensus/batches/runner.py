@@ -31,7 +31,8 @@ def start(
     def budgeted(batch: Batch) -> Batch:
         progress, before = progress_of(batches, batch), batch.council.budget_usd
         if progress.status == "running":
-            raise _already_going(is_a_repeat=budget_usd in (None, before))
+            now = batches.stored.get(batch.id)  # it may have been started since it was read
+            raise _already_going(is_a_repeat=budget_usd in (None, now.council.budget_usd))
         needed = progress.cost_usd + progress.remaining_usd
         if budget_usd is None and progress.remaining_usd and needed > before:
             raise Refusal(

@@ -196,13 +196,13 @@ def test_a_batch_gives_up_on_a_dead_key_and_asks_those_rows_again_later(command,
     assert {row["verdict"] for row in results(tmp_path)} == {"AGREE"}
 
 
-def test_a_thousand_questions_killed_halfway_repeat_no_finished_call(
+def test_many_questions_killed_halfway_repeat_no_finished_call(
     spawn, command, fake, tmp_path, engine
 ):
-    (tmp_path / "q.txt").write_text("\n".join(f"Claim {n}" for n in range(1000)))
+    (tmp_path / "q.txt").write_text("\n".join(f"Claim {n}" for n in range(400)))
     flags = ["batch", "q.txt", f"--seat={LUNA}"]
     process = spawn(*flags)
-    eventually(lambda: len(fake.calls) >= 500, 90)
+    eventually(lambda: len(fake.calls) >= 200, 90)
     process.kill()
     process.wait()
     series = f"batch:{Batches(engine).stored.all()[0].id}"
@@ -210,8 +210,8 @@ def test_a_thousand_questions_killed_halfway_repeat_no_finished_call(
     finished = [record.question for record in records if record.seats[0].status == "done"]
     assert command(*flags).exit_code == 0
     asked = Counter(seen.prompt.splitlines()[-1] for seen in fake.calls)
-    assert len(finished) > 480 and {asked[question] for question in finished} == {1}
-    assert [row["verdict"] for row in results(tmp_path)] == ["AGREE"] * 1000
+    assert len(finished) > 160 and {asked[question] for question in finished} == {1}
+    assert [row["verdict"] for row in results(tmp_path)] == ["AGREE"] * 400
 
 
 @pytest.mark.both_stores

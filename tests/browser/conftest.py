@@ -15,7 +15,8 @@ def browser():
 @pytest.fixture
 def page(browser, site):
     """Any console message, script error or request to another host fails the test."""
-    context = browser.new_context(base_url=site, viewport={"width": 1440, "height": 900})
+    viewport = {"width": 1440, "height": 900}
+    context = browser.new_context(base_url=site, viewport=viewport, reduced_motion="reduce")
     opened = context.new_page()
     opened.noise, opened.tolerated = [], None
     opened.on("console", lambda message: opened.noise.append(message.text))

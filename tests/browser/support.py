@@ -8,9 +8,10 @@ AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
 
 def launch(playwright):
-    """The Chromium on PATH, or else Playwright's own."""
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=found)
+    """The Chromium on PATH, or else Playwright's own. Its headless shell takes far less CPU."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    found = next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
 
 
 def ask(page, question=QUESTION, keys="Control+Enter"):

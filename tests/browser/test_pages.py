@@ -34,7 +34,7 @@ def test_every_page_is_sound_with_hostile_text_in_it(
     user.finish(user.post(f"tasks/{name}/run", 202)["id"])
     batch_of(command, tmp_path, 24)
     runs = [user.ask(HOSTILE, mode=mode)["id"] for mode in ("vote", "council", "board", "desk")]
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})
     pages = {
         "": ".seat",

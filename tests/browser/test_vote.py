@@ -31,6 +31,7 @@ def test_toggles_reshape_the_tree_are_remembered_and_decide_who_is_asked(page, f
 def test_votes_cascade_to_the_root_and_a_reload_in_mid_run_loses_nothing(page, fake):
     release = threading.Event()
     fake.script = votes(anthropic=Reply(hold=release), gemini=Reply(hold=release), xai="DISAGREE")
+    page.emulate_media(reduced_motion="no-preference")
     page.goto("/")
     ask(page)
     expect(page.locator('[data-provider="xai"]')).to_have_attribute("data-tone", "DISAGREE")
@@ -230,7 +231,7 @@ def test_seats_never_overlap_or_leave_the_page(page, user, width, seats):
 def test_no_page_has_a_serious_accessibility_finding(page, user, fake, scheme):
     fake.script = votes(xai="DISAGREE", mistral="PARTIAL", cohere=rejection(), groq="ABSTAIN")
     run_id = user.ask(rounds=2)["id"]
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=scheme)
     for path, opener in (
         ("/", "[aria-expanded]"),
         (f"/runs/{run_id}", "[data-seat]"),
