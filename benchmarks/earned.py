@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from benchmarks.rig import timed
 from benchmarks.thrift import PRICES
+from consensus.counting.logit import Array, Cast
 from consensus.forms.claim import line_up
-from consensus.forms.claim.earned import Array, Cast, Fit, Votes
+from consensus.forms.claim.earned import Fit, Votes
 
 SPLITS = 100
 Truths = NDArray[np.bool_]

@@ -7,8 +7,8 @@ from functools import partial
 from benchmarks.rig import real_votes, timed
 from consensus.config import court
 from consensus.counting import fragility
-from consensus.counting.blocs import Bloc, Vote, exact
-from consensus.counting.prices import Unasked
+from consensus.counting.blocs import PENDING, Bloc, Vote, exact
+from consensus.counting.thrift import Unasked
 from consensus.forms.claim.count import STANCES, count, settled
 from consensus.forms.claim.overturn import seats_to_overturn
 from consensus.forms.claim.thrift import next_wave
@@ -29,7 +29,7 @@ PRICES = {
 
 def standing(votes: dict[str, Vote]) -> list[Bloc]:
     return [
-        Bloc(exact(court.WEIGHTS.get(route, 1)), [votes.get(seat, "PENDING") for seat in seats])
+        Bloc(exact(court.WEIGHTS.get(route, 1)), [votes.get(seat, PENDING) for seat in seats])
         for route, seats in GROUPS.items()
     ]
 
@@ -54,8 +54,13 @@ def on_real_votes(questions: Sequence[Sequence[str | None]]) -> None:
 
 
 def assess(blocs: list[Bloc]) -> object:
-    pivotal = fragility.pivotal_providers(count, {str(i): bloc for i, bloc in enumerate(blocs)})
-    return seats_to_overturn(blocs), fragility.survives_equal_weights(count, blocs), pivotal
+    verdict = count(blocs)
+    return seats_to_overturn(blocs), weak_points(lambda others: count(others) == verdict, blocs)
+
+
+def weak_points(stands: fragility.Stands, blocs: list[Bloc]) -> object:
+    pivotal = fragility.pivotal_providers(stands, {str(i): bloc for i, bloc in enumerate(blocs)})
+    return fragility.survives_equal_weights(stands, blocs), pivotal
 
 
 def main() -> None:
@@ -66,6 +71,6 @@ def main() -> None:
         size = 64 // providers
         weights = [exact(round(chance.uniform(0.5, 5), 2)) for _ in range(providers)]
         unasked = [[Unasked(f"{w} {s}", chance.random()) for s in range(size)] for w in weights]
-        plan = timed(partial(next_wave, [Bloc(w, ["PENDING"] * size) for w in weights], unasked))
+        plan = timed(partial(next_wave, [Bloc(w, [PENDING] * size) for w in weights], unasked))
         weak = timed(partial(assess, [Bloc(w, chance.choices(STANCES, k=size)) for w in weights]))
         print(f"64 seats under {providers} providers: plan {plan:.1f} ms, fragility {weak:.1f} ms")

@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.baselines.plain import Plain
 from benchmarks.rig import PROFILE, p95, real_votes, running, timed
 from consensus.config import court
-from consensus.counting.blocs import Bloc, exact
+from consensus.counting.blocs import PENDING, Bloc, exact
 from consensus.forms.claim.count import settled
 from tests.fake import Reply, ballot
 
@@ -45,7 +45,7 @@ def earliest_certain(question: str, votes: list[Any]) -> float:
     for now in sorted(ends):
         cast: dict[str, list[Any]] = defaultdict(list)
         for seat, vote, end in zip(court.SEATS, votes, ends, strict=True):
-            cast[seat.partition(":")[0]].append(vote if end <= now else "PENDING")
+            cast[seat.partition(":")[0]].append(vote if end <= now else PENDING)
         if settled([Bloc(exact(court.WEIGHTS.get(name, 1)), v) for name, v in cast.items()]):
             break
     return now

@@ -62,6 +62,7 @@ class Request:
     system: str | None = None
     max_tokens: int | None = None
     temperature: float | None = None
+    effort: str | None = None  # low, medium or high
     search: bool = False
     # Small models can't keep a format unaided. Only the local routes read these two.
     grammar: str | None = None

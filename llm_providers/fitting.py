@@ -20,7 +20,8 @@ _FIGURE = r"(?<![\w.-])(\d{1,3}(?:,\d{3})+|\d{1,9})(?![\w-])( \(exclusive)?"
 _SIGNS = {
     "takes_temperature": r"temperature",
     "takes_stream_options": r"stream_options|include_usage",
-    "takes_thinking": r"thinking|thoughts",
+    "efforts": r"effort|thinking.?level|output_config|\breasoning\b",
+    "takes_thinking": r"thinking(?!.?level|_config.thinking.?level)|thoughts",
     "takes_search_tool": r"\btools?\b|web_search|google_search|search grounding",
     "takes_system": r"(system|developer)\W{1,3}(role|message|prompt|instruction)|role.{0,40}system",
 }
@@ -39,6 +40,7 @@ def fit(endpoint: Endpoint, wanted: Request, usual_tokens: int) -> Request:
         traits=traits,
         max_tokens=_limit(wanted, wanted.max_tokens or default, traits),
         temperature=wanted.temperature if traits.takes_temperature else None,
+        effort=wanted.effort if wanted.effort in traits.efforts else None,
         search=wanted.search and route.search_tool is not None and traits.can_search,
     )
     if wanted.system and not traits.takes_system:
@@ -75,6 +77,8 @@ def differences(wanted: Request, sent: Request) -> list[str]:
         found.append(
             f"This model takes no temperature of {wanted.temperature:g}, so it used its own."
         )
+    if wanted.effort not in (None, "low") and not sent.effort:
+        found.append(f"This model has no {wanted.effort} effort, so it thought as it always does.")
     if wanted.search and not sent.search:
         found.append("This model can't search the web, so it answered without.")
     if not sent.traits.takes_limit:
@@ -119,13 +123,14 @@ def _of_the_limit(sent: Request, said: str) -> dict[str, Any]:
 def _of_another_setting(endpoint: Endpoint, sent: Request, said: str) -> dict[str, Any]:
     was_sent = {
         "takes_temperature": sent.temperature is not None,
+        "efforts": sent.effort is not None,
         "takes_stream_options": endpoint.route.wire == "chat",
         "takes_thinking": endpoint.route.wire == "gemini",
         "takes_search_tool": sent.search,
         "takes_system": bool(sent.system),
     }
     return {
-        trait: False
+        trait: set(sent.traits.efforts) - {sent.effort} if trait == "efforts" else False
         for trait, sign in _SIGNS.items()
         if was_sent[trait] and getattr(sent.traits, trait) and re.search(sign, said)
     }

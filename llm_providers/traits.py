@@ -1,7 +1,7 @@
 """What each model takes and allows, read from the rows of `traits.toml`."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -25,6 +25,7 @@ class Traits:
     takes_system: bool = True
     takes_stream_options: bool = True
     takes_thinking: bool = True  # the setting that asks to see it
+    efforts: Collection[str] = ()  # those that are sent. Under any other, it thinks as it would
     takes_search_tool: bool = True
     searches_itself: bool = False
     searching: Mapping[str, Any] = field(default_factory=dict)  # sent when it is to search
@@ -40,11 +41,15 @@ class Traits:
 _ROWS = tomllib.loads(files(__package__).joinpath("traits.toml").read_text("utf-8"))["models"]
 
 
-@lru_cache(maxsize=1024)
 def traits_of(route: Route, model: str) -> Traits:
+    return traits_named(f"{route.name}:{model}")
+
+
+@lru_cache(maxsize=1024)
+def traits_named(name: str) -> Traits:
     found: dict[str, Any] = {}
     for row in _ROWS:
-        if any(fnmatchcase(f"{route.name}:{model}", pattern) for pattern in row["ids"]):
+        if any(fnmatchcase(name, pattern) for pattern in row["ids"]):
             found |= row
     found.pop("ids", None)
     return Traits(**found)

@@ -1,13 +1,16 @@
 """The types of the fields that requests, settings and stored runs share."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from consensus.base.refusal import MOST_ROUNDS
+from consensus.base.text import listed
 
 Kind = Literal["code", "analysis", "writing", "factual", "planning", "other"]
+Effort = Literal["low", "medium", "high", "default"]
 DEFAULT_BUDGET_USD = 2.0
 
 
@@ -27,6 +30,15 @@ def _name(name: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f/\\]", name) or not name.strip("."):
         raise ValueError("a name is one line, with no slash in it")
     return name
+
+
+def one_of(registry: Mapping[str, object]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in registry:
+            raise ValueError(f"Input should be {listed([repr(n) for n in registry], 'or')}")
+        return name
+
+    return AfterValidator(check)
 
 
 def _folded(value: Any) -> Any:

@@ -12,6 +12,8 @@ from consensus.batches import identity, ledger, pace
 from consensus.batches.columns import ColumnUse, amended, marks_of, usage_of
 from consensus.calls.estimate import price, scaled
 from consensus.engine import Engine
+from consensus.forms import CLAIM, FORMS
+from consensus.forms.form import Form
 from consensus.groups.group import Group
 from consensus.modes import MODES
 from consensus.requests.schema import Ask, Council, Seat, options_of
@@ -47,6 +49,10 @@ class Batch(Data):
     @property
     def models(self) -> list[str]:
         return [seat.model or "" for seat in self.council.seats or ()]
+
+    @property
+    def form(self) -> type[Form]:
+        return FORMS[self.council.form or CLAIM]
 
     def usd_of(self, seat: str) -> float:
         return self.seat_usd.get(seat, self.row_usd / len(self.models))
@@ -108,6 +114,8 @@ class Batches:
         sitting, estimate = draft.brief.council, draft.brief.estimate
         if not sitting.form or estimate is None:
             raise Refusal("A batch holds votes. Choose a council in vote mode.")
+        if sitting.auto:
+            raise Refusal("A batch's rows share one form. Choose claim, choice or number.")
         stages = MODES[sitting.mode].plan(draft.brief)
         seats = [Seat.of(seat) for seat in sitting.seats]
         council = Council(**options_of(sitting), seats=seats)
@@ -130,8 +138,8 @@ class Batches:
             created_at=time.time(),
             council=council,
             rows=len(questions),
-            truths=_truths(marks_of(sheet)),
-            usage=usage_of(sheet),
+            truths=_truths(marks_of(sheet, council)),
+            usage=usage_of(sheet, council),
             row_usd=estimate.cost_usd or 0,
             seat_usd=seat_usd,
             estimate=scaled(estimate, len(questions), turns, thrift=council.thrift),
@@ -153,11 +161,13 @@ class Batches:
     def _amend(self, batch: Batch, planned: Batch, given: Sheet, *, keep: bool) -> Batch:
         """The other columns may have been corrected since, which costs no call."""
         stored = self.sheets.get(batch.id)
-        sheet = amended(stored, given)
-        marks, usage = marks_of(sheet), usage_of(sheet)
+        sheet = amended(stored, given, batch.council)
+        marks, usage = marks_of(sheet, batch.council), usage_of(sheet, batch.council)
         edits = {
             row: {name: value for name, value in new if value != getattr(old, name)}
-            for row, (old, new) in enumerate(zip(marks_of(stored), marks, strict=True))
+            for row, (old, new) in enumerate(
+                zip(marks_of(stored, batch.council), marks, strict=True)
+            )
             if old != new
         }
         if corrected := sum("truth" in edit for edit in edits.values()):

@@ -9,7 +9,9 @@ from consensus.base.fields import Name
 from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.base.schema import Data
 from consensus.base.text import counted, listed
-from consensus.runs.marks import Marks
+from consensus.forms import CHOICE, CLAIM, FORMS, NUMBER
+from consensus.requests.schema import Council
+from consensus.runs.marks import Marks, Truth
 from consensus.uploads import headings, truths
 from consensus.uploads.sheets import ColumnRole, Sheet
 
@@ -28,8 +30,8 @@ class ColumnUse(Data):
     notes: list[str]
 
 
-def usage_of(sheet: Sheet) -> ColumnUse:
-    roles = roles_in(sheet)
+def usage_of(sheet: Sheet, council: Council) -> ColumnUse:
+    roles = roles_in(sheet, council)
     names = [name or f"column {place}" for place, name in enumerate(sheet.columns, 1)]
     used = {role: names[place] for role, place in roles.items()}
     unused = [
@@ -44,34 +46,36 @@ def usage_of(sheet: Sheet) -> ColumnUse:
     first = sheet.questions()[0]
     if (rest := len(first) - _LONGEST_PROMPT) > 0:
         first = f"{first[:_LONGEST_PROMPT]}… (and {counted(rest, 'more character')})"
-    notes = _odd_labels(sheet, roles.get("truth"))
+    notes = _odd_labels(sheet, roles.get("truth"), council)
     return ColumnUse(used=used, unused=unused, sentence=sentence, first_prompt=first, notes=notes)
 
 
-def roles_in(sheet: Sheet) -> dict[ColumnRole, int]:
+def roles_in(sheet: Sheet, council: Council) -> dict[ColumnRole, int]:
     places: dict[ColumnRole, int | None] = {
         "question": sheet.place("question", *headings.QUESTION),
-        "truth": _truth_place(sheet),
+        "truth": _truth_place(sheet, council),
         "tag": sheet.place("tag", *headings.TAG),
     }
     return {role: place for role, place in places.items() if place is not None}
 
 
-def marks_of(sheet: Sheet) -> list[Marks]:
+def marks_of(sheet: Sheet, council: Council) -> list[Marks]:
     names: TypeAdapter[str] = TypeAdapter(Name)
-    roles, marks = roles_in(sheet), []
+    roles, marks = roles_in(sheet, council), []
     labels, tags = sheet.cells(roles.get("truth")), sheet.cells(roles.get("tag"))
     for line, label, tag in zip(sheet.lines, labels, tags, strict=True):
         with refusing_invalid(f"The tag in {sheet.name}, row {line},"):
             name = names.validate_python(" ".join(tag.replace("/", " ").split())) if tag else None
-        marks.append(Marks(truth=truths.truth_in(label), tag=name))
+        marks.append(Marks(truth=_truth_in(label, council), tag=name))
     return marks
 
 
-def amended(old: Sheet, new: Sheet) -> Sheet:
+def amended(old: Sheet, new: Sheet, council: Council) -> Sheet:
     """The new file's columns replace their namesakes. One that it lacks or leaves empty stays."""
-    old_roles = roles_in(old)
-    new_roles = {role: place for role, place in roles_in(new).items() if _is_filled(new, place)}
+    old_roles = roles_in(old, council)
+    new_roles = {
+        role: place for role, place in roles_in(new, council).items() if _is_filled(new, place)
+    }
     kept = {place for role, place in old_roles.items() if role not in new_roles}
     replaceable = {place: name for place, name in enumerate(old.columns) if place not in kept}
     columns, rows, moved_to = list(old.columns), [list(row) for row in old.rows], {}
@@ -88,20 +92,40 @@ def amended(old: Sheet, new: Sheet) -> Sheet:
     return Sheet(name=new.name, columns=columns, rows=rows, lines=new.lines, chosen=chosen)
 
 
-def _truth_place(sheet: Sheet) -> int | None:
+def _truth_in(label: str, council: Council) -> Truth | None:
+    """None for a label that is blank or not understood."""
+    if council.form in (None, CLAIM):
+        return truths.truth_in(label)
+    with suppress(Refusal):
+        return FORMS[council.form or ""].truth(label, council.options, council.unit)
+    return None
+
+
+def _reads_as_truths(labels: list[str], council: Council) -> bool:
+    if council.form in (None, CLAIM):
+        return truths.read_as_truths(labels)
+    known = [_truth_in(label, council) is not None for label in labels if label]
+    return 2 * sum(known) >= max(1, len(known))
+
+
+def _truth_place(sheet: Sheet, council: Council) -> int | None:
     """A column with a vaguer heading is the truth only if it reads as one."""
     if (place := sheet.place("truth", *headings.TRUTH)) is not None:
         return place
     for name in headings.PERHAPS_TRUTH:
         with suppress(Refusal):
-            if truths.read_as_truths(sheet.column(name)):
+            if _reads_as_truths(sheet.column(name), council):
                 return sheet.find(name)
     return None
 
 
-def _odd_labels(sheet: Sheet, place: int | None) -> list[str]:
+def _odd_labels(sheet: Sheet, place: int | None, council: Council) -> list[str]:
     rows = zip(sheet.lines, sheet.cells(place), strict=True)
-    odd = [(line, label) for line, label in rows if not truths.is_understood(label)]
+    odd = [
+        (line, label)
+        for line, label in rows
+        if _truth_in(label, council) is None and not truths.is_blank(label)
+    ]
     if not odd:
         return []
     first_line = {label: line for line, label in reversed(odd)}
@@ -109,7 +133,8 @@ def _odd_labels(sheet: Sheet, place: int | None) -> list[str]:
     for label, times in Counter(label for _, label in odd).most_common():
         more = f" and {times - 1:,} more" if times > 1 else ""
         found.append(f"{_quoted(label)} (row {first_line[label]}{more})")
-    return [f"Neither true nor false, so left blank: {_some(found)}."]
+    what = {CHOICE: "Not an option", NUMBER: "Not a number"}.get(council.form or "")
+    return [f"{what or 'Neither true nor false'}, so left blank: {_some(found)}."]
 
 
 def _is_filled(sheet: Sheet, place: int) -> bool:

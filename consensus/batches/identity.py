@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from consensus.forms import CLAIM
 from consensus.requests.schema import Ask, Council
 
 _LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s"}  # they may be raised in mid-batch
@@ -31,12 +32,14 @@ def of_request(questions: list[str], ask: Ask) -> str:
 
 
 def of_batch(request: str, seated: Council) -> str:
-    """New ranks change no call, so the weights are left out."""
-    return _digest(request, _choices(seated, _OF_A_COUNCIL, {*_LIMITS, "weights"}))
+    """New ranks change no call, so the weights are left out. So is a vote's usual effort."""
+    never = {*_LIMITS, "weights", *(["effort"] if seated.effort == "low" else [])}
+    return _digest(request, _choices(seated, _OF_A_COUNCIL, never))
 
 
 def _choices(council: Council, always: set[str], never: set[str]) -> dict[str, Any]:
     seats = [_fields(seat, _OF_A_SEAT, _SET_BY_SEATING) for seat in council.seats or ()]
+    never = never | ({"form"} if council.form == CLAIM else set())  # as it is when left out
     return _fields(council, always, never) | {"seats": seats or None}
 
 

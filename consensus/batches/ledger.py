@@ -1,13 +1,25 @@
 """What the store holds of a batch's rows: how many have ended, at what cost, and with what gaps."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from consensus.runs.marks import Truth
+from consensus.runs.result import Decided
 from consensus.store.database import Database
 from consensus.store.tables import events, runs, scores
+
+
+class Ending(NamedTuple):
+    """Of some rows that ended alike."""
+
+    rows: int
+    verdict: str
+    result: Decided
+    truth: Truth | None
 
 
 @dataclass
@@ -16,16 +28,16 @@ class Ledger:
     begun: int = 0
     outcomes: int = 0
     cost_usd: float = 0
-    endings: Counter[tuple[str, bool | None]] = field(default_factory=Counter)  # verdict and truth
+    endings: list[Ending] = field(default_factory=list)
 
     @property
     def ended(self) -> int:
-        return self.endings.total()
+        return sum(ending.rows for ending in self.endings)
 
 
 def read(database: Database, series: str, rounds: int) -> Ledger:
     found = Ledger(missing_seats(database, series, rounds))
-    columns = runs.c.status, runs.c.verdict, runs.c.truth
+    columns = runs.c["status", "verdict", "answer", "range", "truth"]
     sums = sa.func.count().label("rows"), sa.func.sum(runs.c.cost_usd).label("cost_usd")
     query = sa.select(*columns, *sums).where(runs.c.series == series).group_by(*columns)
     for group in database.rows(query):
@@ -34,7 +46,8 @@ def read(database: Database, series: str, rounds: int) -> Ledger:
             found.outcomes += group.rows
         found.cost_usd += group.cost_usd or 0
         if group.status == "finished":
-            found.endings[group.verdict, group.truth] += group.rows
+            result = Decided(answer=group.answer, range=group.range)
+            found.endings.append(Ending(group.rows, group.verdict, result, group.truth))
     return found
 
 

@@ -9,7 +9,6 @@ from consensus.base.text import counted, dollars, listed
 from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
 from consensus.batches.ledger import Ledger
-from consensus.forms import FORMS
 from consensus.forms.form import Form
 
 Status = Literal["ready", "running", "paused", "finished"]
@@ -36,8 +35,8 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     rows = ledger.read(batches.engine.database, batch.series, batch.council.rounds)
     missing = Counter(seat for seats in rows.missing.values() for seat in seats)
     verdicts = Counter[str]()
-    for (verdict, _), number in rows.endings.items():
-        verdicts[verdict] += number
+    for ending in rows.endings:
+        verdicts[ending.verdict] += ending.rows
     done = max(0, rows.ended - len(rows.missing))
     status: Status = "finished" if done == batch.rows else "paused" if rows.begun else "ready"
     status = "running" if batches.is_running(batch) else status
@@ -47,7 +46,7 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     remaining = batch.row_usd * (batch.rows - rows.ended)
     remaining += sum(batch.usd_of(seat) * number for seat, number in missing.items())
     ample = math.ceil(100 * (rows.cost_usd + _MARGIN * remaining)) / 100
-    right, wrong, judged = _score(rows, FORMS[batch.council.form])
+    right, wrong, judged = _score(rows, batch.form)
     sentences = [
         _gaps(len(rows.missing), missing),
         f"{done:,} of {counted(batch.rows, 'question')} done, for {dollars(rows.cost_usd)}.",
@@ -87,12 +86,12 @@ def time_left(seconds: float | None) -> str:
     return "Under a minute left." if seconds < 60 else f"About {counted(minutes, 'minute')} left."
 
 
-def _score(rows: Ledger, form: Form) -> tuple[int, int, int]:
+def _score(rows: Ledger, form: type[Form]) -> tuple[int, int, int]:
     """Right, wrong and all that were judged. A row with no quorum is a failure, and is not."""
     judged = Counter[bool | None]()
-    for (verdict, truth), number in rows.endings.items():
+    for number, verdict, result, truth in rows.endings:
         if truth is not None and verdict != "NO_QUORUM":
-            judged[form.is_right(verdict, truth)] += number
+            judged[form.is_right(verdict, result, truth)] += number
     return judged[True], judged[False], judged.total()
 
 

@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from consensus.base.text import printable
 from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
-from consensus.forms import FORMS
 from consensus.store.tables import runs, scores
 from consensus.uploads.headings import as_text
 
@@ -44,14 +43,13 @@ def _inert(cell: Any) -> str:
 def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
     sheet = batches.sheets.get(batch.id)
     seats = _distinct(batch.models)
-    database, leanings = batches.engine.database, FORMS[batch.council.form].leanings
+    database, leanings = batches.engine.database, batch.form.leanings
     missing = ledger.missing_seats(database, batch.series, batch.council.rounds)
-    yield _distinct([*sheet.columns, "verdict", "cost_usd", "run", *seats, "split", "failed_seats"])
+    added = ["verdict", "cost_usd", "run", *seats, "split", "failed_seats", "answer"]
+    yield _distinct([*sheet.columns, *added])
     for start in range(0, batch.rows, _AT_A_TIME):
         ids = [batch.run_id(row) for row in range(start, min(batch.rows, start + _AT_A_TIME))]
-        summaries = sa.select(
-            runs.c.id, runs.c.verdict, runs.c.split, runs.c.status, runs.c.cost_usd
-        )
+        summaries = sa.select(*runs.c["id", "verdict", "answer", "split", "status", "cost_usd"])
         ballots = sa.select(scores.c.run_id, scores.c.seat, scores.c.vote, scores.c.status)
         held = {run.id: run for run in database.rows(summaries.where(runs.c.id.in_(ids)))}
         cast = database.rows(ballots.where(scores.c.run_id.in_(ids)))
@@ -61,7 +59,14 @@ def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
             ours = [run.verdict or run.status, run.cost_usd, run_id] if run else [None] * 3
             split = run.split if run and leanings.get(run.verdict) == 0 else None
             failed = ", ".join(missing.get(run_id, ())) or None
-            yield [*cells, *ours, *(votes.get((run_id, seat)) for seat in seats), split, failed]
+            yield [
+                *cells,
+                *ours,
+                *(votes.get((run_id, seat)) for seat in seats),
+                split,
+                failed,
+                run and run.answer,
+            ]
 
 
 def _distinct(names: list[str]) -> list[str]:

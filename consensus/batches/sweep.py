@@ -68,7 +68,7 @@ class Sweep:
         rows = [
             Row(run_id, question, marks, paid.get(run_id), missing.get(run_id, []))
             for index, (question, marks) in enumerate(
-                zip(sheet.questions(), marks_of(sheet), strict=True)
+                zip(sheet.questions(), marks_of(sheet, batch.council), strict=True)
             )
             if (run_id := batch.run_id(index)) not in whole
         ]

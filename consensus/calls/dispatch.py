@@ -16,6 +16,7 @@ from itertools import groupby
 from typing import Any
 
 from consensus.calls.availability import obstacle
+from consensus.calls.estimate import MORE_THINKING
 from consensus.calls.prompts import Prompt
 from consensus.calls.replies import ending_event, failure_of, progress_events
 from consensus.config.settings import Settings
@@ -53,6 +54,7 @@ class Job:
     subject: str | None = None
     shown: Sequence[str] = ()
     usual_tokens: int = 900  # of such a reply, with its thinking
+    easy: bool = False  # it takes little thought, whatever the council's effort
 
     @property
     def key(self) -> CallKey:
@@ -186,12 +188,14 @@ class Dispatcher:
     def _call(self, job: Job) -> Call:
         self._permit(job.seat)
         council, prompt = self.state.brief.council, job.prompt()
+        effort = "low" if job.easy else council.effort
         request = Request(
             job.seat.model_id,
             (prompt.message,),
             prompt.system or None,
             max_tokens=council.max_tokens,
             temperature=council.temperature,
+            effort=None if effort == "default" else effort,
             search=job.search and job.seat.searches,
             grammar=prompt.grammar,
             schema=prompt.schema,
@@ -202,7 +206,7 @@ class Dispatcher:
             timeout_s=council.timeout_s,
             idle_timeout_s=council.idle_timeout_s,
             budget=self._budget,
-            usual_tokens=job.usual_tokens,
+            usual_tokens=job.usual_tokens + (0 if job.easy else MORE_THINKING[job.seat.effort]),
             background=self._background,
             wake=self._news.set,
             permit=partial(self._permit, job.seat),

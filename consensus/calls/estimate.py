@@ -15,6 +15,7 @@ SEARCH_S = 12
 HOSTED_WAIT_S, HOSTED_TOKENS_PER_S = 4, 80
 LOCAL_READ_PER_S, LOCAL_TOKENS_PER_S, LOCAL_BREVITY = 40, 10, 6
 ROOM_TO_ANSWER = 1000
+MORE_THINKING = {"low": 0, "default": 0, "medium": 1000, "high": 3000}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> 
     )
     more = search_usage(endpoint.route) if searches else Usage()
     input_tokens = stage.input_tokens + (more.input_tokens or 0)
-    usage = Usage(input_tokens, stage.output_tokens, searches=more.searches)
+    usage = Usage(
+        input_tokens, stage.output_tokens + MORE_THINKING[seat.effort], searches=more.searches
+    )
     return cost_of(endpoint, seat.model_id, usage)
 
 
@@ -113,7 +116,6 @@ def _seconds(stage: Planned, askable: set[str], settings: Settings) -> float:
             local += stage.input_tokens / LOCAL_READ_PER_S + writing
         else:
             searching = SEARCH_S if seat.searches and stage.may_search else 0
-            hosted = max(
-                hosted, HOSTED_WAIT_S + searching + stage.output_tokens / HOSTED_TOKENS_PER_S
-            )
+            writing = (stage.output_tokens + MORE_THINKING[seat.effort]) / HOSTED_TOKENS_PER_S
+            hosted = max(hosted, HOSTED_WAIT_S + searching + writing)
     return max(hosted, local)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option(
     "--mode", metavar="MODE", help="vote (the default), council, board, desk or parallel."
 )
-@click.option("--form", metavar="FORM", help="Vote: claim, which is the default.")
+@shared.form_options
 @shared.seating_options
 @attachments.options
 @click.option("--follows", metavar="RUN", help="Carry an earlier run's question and result.")
@@ -62,7 +62,8 @@ def ask(
     """Put a question to the council.
 
     With no QUESTION, or with -, it is read from standard input. Beside a QUESTION, what is piped
-    in is attached.
+    in is attached. Unless --form says so, Consensus finds whether it is a claim, a choice or a
+    number.
     """
     given = None if words in ((), ("-",)) else " ".join(words)
     if name := options.pop("prompt"):
@@ -71,7 +72,8 @@ def ask(
     question, options["documents"] = attachments.read_material(
         given, "The question", files, no_stdin=no_stdin
     )
-    hold(session, build_request(session, question, options), preview=preview, as_json=as_json)
+    request = build_request(session, question, options, usual_form="auto")
+    hold(session, request, preview=preview, as_json=as_json)
 
 
 def hold(

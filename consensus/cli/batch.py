@@ -31,6 +31,7 @@ column_option = click.option(
 @click.command()
 @click.argument("file", type=shared.existing_file)
 @column_option
+@shared.form_options
 @shared.seating_options
 @shared.weight_option
 @shared.thrift_option

@@ -16,18 +16,24 @@ _LOOKS = {
     "good": ("✓", "green"),
     "bad": ("✗", "red"),
     "mixed": ("◐", "yellow"),
+    "TIE": ("=", "yellow"),
+    "estimate": ("◆", "blue"),
     "ABSTAIN": ("\u2013", "dim"),
     "NO_QUORUM": ("∅", "magenta"),
     "failed": ("!", "magenta"),
     "running": ("●", "cyan"),
     "done": ("●", "blue"),
 }
+_OPTION_COLOURS = ("blue", "dark_orange", "cyan", "magenta", "green", "yellow", "red")
 _TONES = {"supported": "good", "contradicted": "bad"}
 _TONES |= {vote: tone for form in FORMS.values() for vote, tone in form.tones.items()}
 
 
 def look_of(state: str) -> tuple[str, str]:
     """Its sign and its colour."""
+    if state.startswith("option:"):
+        _, place, mark = state.split(":")
+        return f"({mark})", _OPTION_COLOURS[int(place) % len(_OPTION_COLOURS)]
     return _LOOKS.get(_TONES.get(state, state), ("○", "dim"))
 
 
@@ -38,7 +44,7 @@ def line(text: str, style: str = "") -> Text:
 def marked(state: str | None, label: str, emphasis: str = "") -> Text:
     sign, colour = look_of(state or "")
     return Text.assemble(
-        (f"{sign} ", colour), (printable(label), emphasis and f"{emphasis} {colour}")
+        (printable(f"{sign} "), colour), (printable(label), emphasis and f"{emphasis} {colour}")
     )
 
 

@@ -11,29 +11,32 @@ from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, pass_session, run_argument
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # a number may have a minus
 @run_argument
-@click.argument("truth", required=False, type=click.Choice(["true", "false", "undo"], False))
+@click.argument("truth", required=False)
 @click.option("--tag", help="Weights are learned for each tag that has enough outcomes.")
 @click.option("--kind", help="code, analysis, writing, factual, planning or other.")
 @pass_session
 def mark(session: Session, /, run_id: str, truth: str | None, **options: Any) -> None:
-    """Say how a vote turned out, or correct a run's kind."""
+    """Say how a vote turned out, or correct a run's kind.
+
+    TRUTH is true or false, an option's name or a number. `undo` takes it back.
+    """
+    from consensus.base.options import names_of
+    from consensus.base.text import printable
     from consensus.runs.marks import Marks
 
     fields = {name: value or None for name, value in options.items() if value is not None}
-    fields |= {"truth": {"true": True, "false": False}.get(truth)} if truth else {}
+    if truth is not None:
+        is_an_option = truth in names_of(session.engine.record(run_id).options)
+        fields["truth"] = None if truth.lower() == "undo" and not is_an_option else truth
     with refusing_invalid("The mark"):
         marks = Marks(**fields)
     session.engine.mark(run_id, marks)
     record = session.engine.record(run_id)
-    outcome = {
-        True: "It turned out true.",
-        False: "It turned out false.",
-        None: "It has no outcome.",
-    }
-    filed = record.marks.tag or record.marks.kind or record.kind
-    click.echo(f"{outcome[record.marks.truth]} It is filed under {filed}.")
+    marks = record.marks
+    outcome = "It has no outcome." if marks.truth is None else f"It turned out {marks.outcome}."
+    click.echo(printable(f"{outcome} It is filed under {marks.tag or marks.kind or record.kind}."))
 
 
 @click.command()
@@ -67,13 +70,23 @@ def fame(session: Session, kind: Any, group: str | None) -> None:
         ),
     )
     found = track_record(engine.outcomes, engine.settings(), group or kind)
-    click.echo(f"\n{printable(found.sentence)}\n")
-    if rows := [*found.methods, *found.models]:
+    for part in filter(None, [found, found.choices]):
+        click.echo(f"\n{printable(part.sentence)}\n" if part.sentence else "")
+        if rows := [*part.methods, *part.models]:
+            print_table(
+                ["", "Right (95%)", "Of"],
+                ([a.name, share(a.right), str(a.right.contests)] for a in rows),
+            )
+            click.echo("A tie or “partly true” is partly right.")
+    if found.numbers:
+        click.echo(f"\n{found.numbers.sentence}\n")
         print_table(
-            ["", "Right (95%)", "Of"],
-            ([a.name, share(a.right), str(a.right.contests)] for a in rows),
+            ["", "Usual error", "Range held the truth (95%)", "Of"],
+            (
+                [e.name, figure(e.error, "{:.1%}".format), share(e.held), str(e.estimates)]
+                for e in found.numbers.errors
+            ),
         )
-        click.echo("A tie or “partly true” is half right.")
     if cheapest := found.cheapest:
         models = ", ".join(map(short_name, cheapest.models))
         cost = "" if cheapest.cost_share is None else f", for {cheapest.cost_share:.0%} of the cost"
@@ -84,7 +97,7 @@ def fame(session: Session, kind: Any, group: str | None) -> None:
 @click.option("--train", required=True, type=existing_file, help="Votes with their truth.")
 @click.option("--predict", required=True, type=existing_file, help="Votes to give a chance to.")
 def calibrate(train: Path, predict: Path) -> None:
-    """Learn from one JSON Lines file of votes, and print p_agree for another."""
+    """Learn from one JSON Lines file of votes, and print the chances for another."""
     from consensus.base.text import printable
     from consensus.fame import vote_files
 

@@ -25,12 +25,19 @@ def build_request(session: Session, question: str, options: dict[str, Any], **de
     from consensus.cli.setup import link_if_file
     from consensus.library.files import read_pack
     from consensus.requests.schema import Ask, Council
+    from consensus.seating.forms import implied_form
 
     fields = {name: value for name, value in options.items() if value not in (None, (), {})}
     if (file := Path(fields.get("council", ""))).is_file():
         del fields["council"]
         pack = read_pack(file.name, read_file(file))
-        fields = pack.model_dump(include=set(Council.model_fields), exclude_unset=True) | fields
+        packed = pack.model_dump(include=set(Council.model_fields), exclude_unset=True)
+        flags = {name: fields[name] for name in ("form", "options", "unit") if name in fields}
+        with refusing_invalid("The request"):
+            own = implied_form(Council(**flags))
+        if own not in (None, implied_form(pack)):
+            packed |= {"form": None, "options": [], "unit": None}  # they go with the pack's form
+        fields = packed | fields
         fields["weights"] = pack.weights | fields.get("weights", {})
         fields["without"] = [*pack.without, *options.get("without", ())]
     if options.get("seats"):

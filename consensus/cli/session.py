@@ -10,6 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from consensus.engine import Engine
+    from consensus.engine.prices import Prices
     from consensus.records.record import Record
 
 
@@ -35,12 +36,13 @@ class Session:
         from consensus.cli.terminal import follow
 
         record = follow(self.engine, run_id)
-        show(record, as_json=as_json)
+        is_offered = not as_json and {"harder", "council", "research"} & set(record.offers)
+        show(record, self.engine.prices(run_id, []) if is_offered else None, as_json=as_json)
         if "pick" in record.offers and not as_json and sys.stdin.isatty():
             record = self._offer_pick(record)
         if then:
             then(record)
-        has_result = record.verdict or record.status == "finished"
+        has_result = record.verdict or (record.status == "finished" and not record.form)
         failed = record.verdict == "NO_QUORUM" or record.status == "failed" or not has_result
         raise click.exceptions.Exit(int(failed))
 
@@ -56,13 +58,13 @@ class Session:
         return revealed
 
 
-def show(record: Record, *, as_json: bool) -> None:
+def show(record: Record, prices: Prices | None = None, *, as_json: bool) -> None:
     if as_json:
         click.echo(record.model_dump_json(indent=2, ensure_ascii=True))
     else:
         from consensus.cli.terminal import print_result
 
-        print_result(record)
+        print_result(record, prices)
 
 
 def together[Command: Callable[..., Any]](
@@ -121,4 +123,14 @@ seating_options = together(
 chair_option = click.option("--chair", metavar="ROUTE:MODEL", help="By default the first seat's.")
 thrift_option = click.option(
     "--thrift", is_flag=True, default=None, help="Ask only as many seats as the verdict needs."
+)
+form_options = together(
+    click.option("--form", metavar="FORM", help="Vote: claim, choice, number or auto."),
+    click.option(
+        "--option", "options", multiple=True, metavar="NAME", help="One to choose from. Repeatable."
+    ),
+    click.option("--unit", metavar="UNIT", help="For a number."),
+    click.option(
+        "--effort", metavar="EFFORT", help="How hard models think: low, medium, high or default."
+    ),
 )

@@ -13,6 +13,9 @@ from consensus.base.text import dollars, printable
 from consensus.cli import deliberation
 from consensus.cli.drawing import grounded, line, look_of, marked
 from consensus.engine import Engine
+from consensus.engine.prices import Prices
+from consensus.forms import AUTO
+from consensus.reading.numbers import written
 from consensus.records.describe import record_of
 from consensus.records.record import Record, SeatRecord
 from consensus.records.watch import watch
@@ -21,9 +24,10 @@ from consensus.seating.draft import Draft
 _TAIL = 60
 _CHAIR_LINES = 8
 _OFFERS = {
-    "ground": "Look the claims up online: consensus ground --run {id} --online",
+    "ground": "Look the claims up online with `consensus ground --run {id} --online`.",
     "research": "Some seats could not know. Ask again with --research to let them search.",
-    "council": "This is an open question. Ask again with --mode council.",
+    "council": "A council can answer this. Ask again with --mode council.",
+    "harder": "The seats are divided. To have them think harder, ask again with --effort high.",
     "pick": "Choose without knowing who wrote them: consensus pick {id} LETTER",
 }
 
@@ -43,16 +47,20 @@ def follow(engine: Engine, run_id: str) -> Record:
     return engine.record(run_id)
 
 
-def print_result(record: Record, *, answers: bool = True) -> None:
+def print_result(record: Record, prices: Prices | None = None, *, answers: bool = True) -> None:
     console = Console()
     caveat = [line(record.caveat, "yellow")] if record.caveat else []
-    console.print(Group(*caveat, line(record.question[:300], "bold"), _tree(record), ""))
+    console.print(Group(*caveat, line(record.question[:300], "bold")))
+    if record.understood:
+        console.print(line(f"Understood as {record.understood}. --form changes that.", "dim"))
+    if record.form != AUTO:
+        console.print(Group(_tree(record), ""))
     if record.form:
         console.print(Group(*_verdict(record)))
     else:
         parts = deliberation.parts(record, console.width, answers=answers)
         console.print(Group(*parts, line(record.sentence)))
-    console.print(Group(*_footnotes(record)))
+    console.print(Group(*_footnotes(record, prices)))
 
 
 def print_preview(draft: Draft, *, as_json: bool) -> None:
@@ -85,11 +93,11 @@ def _live(record: Record, console: Console) -> Group:
 
 def _tree(record: Record, *, live: bool = False) -> Tree:
     rounds = f"  (round {len(record.rounds)})" if len(record.rounds) > 1 else ""
-    tree = Tree(marked(record.verdict, record.headline + rounds, "bold"), guide_style="dim")
+    tree = Tree(marked(record.rounds[-1].tone, record.headline + rounds, "bold"), guide_style="dim")
     for provider in record.providers:
         branch = tree
         if record.form:
-            label = marked(provider.stance, provider.label)
+            label = marked(provider.tone or ("TIE" if provider.parts else None), provider.label)
             branch = tree.add(label.append(f"  {provider.rank}, weight {provider.weight:g}", "dim"))
         for seat in record.seats:
             if seat.provider == provider.provider:
@@ -98,11 +106,12 @@ def _tree(record: Record, *, live: bool = False) -> Tree:
 
 
 def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
-    state = seat.vote or ("running" if seat.busy_with else seat.status)
+    state = seat.tone or ("running" if seat.busy_with else seat.status)
     shown = marked(state, seat.name)
-    shown.append(f"  {seat.standing}", look_of(state)[1])
+    shown.append(printable(f"  {seat.standing}"), look_of(state)[1])
     notes = [
         seat.title and not record.veiled and seat.model,
+        seat.range and " to ".join(map(written, seat.range)),
         seat.confidence is not None and f"{seat.confidence:.0%} sure",
         record.council.research and not seat.searches and not record.veiled and "can't search",
         seat.cost_usd and ("about " if seat.cost_estimated else "") + dollars(seat.cost_usd),
@@ -114,7 +123,7 @@ def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
         shown.append("  " + printable(" ".join(tail.split())), "dim italic")
         shown.no_wrap, shown.overflow = True, "ellipsis"
         return shown
-    details = [line(seat.summary, "dim")] if seat.summary else []
+    details = [line(seat.reason, "dim")] if seat.reason else []
     details += [grounded(found) for found in record.grounding if found.claim == seat.summary]
     details += [line(note, "yellow") for note in seat.notes]
     details += [line(seat.error.message, "magenta")] if seat.error else []
@@ -125,8 +134,12 @@ def _seat(seat: SeatRecord, record: Record, *, live: bool) -> RenderableType:
 
 
 def _verdict(record: Record) -> Iterator[Text]:
-    verdict = marked(record.verdict, record.verdict or record.headline, "bold")
+    verdict = marked(record.rounds[-1].tone, record.gist or record.headline, "bold")
     yield verdict.append(f"  {printable(record.sentence)}")
+    for word, reason in (("Because", record.because), ("Against", record.against)):
+        if reason:
+            author = line(f" ({record.council.names[reason.seat]})", "dim")
+            yield Text.assemble((f"{word}: ", "bold"), line(reason.text), author)
     if len(record.rounds) > 1:
         first = record.rounds[0]
         yield line(f"The first, independent verdict: {first.headline}. {first.sentence}")
@@ -141,7 +154,7 @@ def _verdict(record: Record) -> Iterator[Text]:
                 yield line(f"  {seat.id}: {flaw}", "yellow")
 
 
-def _footnotes(record: Record) -> Iterator[Text]:
+def _footnotes(record: Record, prices: Prices | None) -> Iterator[Text]:
     if record.status != "finished":
         yield line(f"This run is {record.status}. {record.error or ''}", "yellow")
     for source in record.sources:
@@ -150,7 +163,9 @@ def _footnotes(record: Record) -> Iterator[Text]:
         yield line(record.warning, "yellow")
     for offer in record.offers:
         if offer in _OFFERS and (offer != "ground" or record.grounding):
-            yield line(_OFFERS[offer].format(id=record.id), "cyan")
+            price = getattr(prices, offer, None)
+            words = _OFFERS[offer].format(id=record.id)
+            yield line(f"{words} {price.sentence}." if price and price.calls else words, "cyan")
     missing = any(seat.status in ("failed", "cancelled") for seat in record.seats)
     if missing or record.failures or record.status in ("cancelled", "interrupted"):
         yield line(f"Ask again only what is missing: consensus resume {record.id}", "cyan")

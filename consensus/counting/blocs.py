@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import lcm
 
-PENDING = "PENDING"
+PENDING = "\0pending"  # no option can have this name
 NO_QUORUM = "NO_QUORUM"
 Vote = str | None  # None: it failed or abstained
+Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -16,10 +18,16 @@ class Bloc:
 
     weight: Fraction
     votes: Sequence[Vote]
+    ranges: Sequence[Range | None] = ()  # for a number, beside each vote that was cast
 
     @property
     def share(self) -> Fraction:
         return self.weight / len(self.votes)
+
+    @property
+    def voters_share(self) -> Fraction:
+        """Where the weight is divided among the seats that voted."""
+        return self.weight / max(1, len(self.cast))
 
     @cached_property
     def cast(self) -> tuple[str, ...]:
@@ -49,6 +57,12 @@ def voted_weight(blocs: Iterable[Bloc]) -> Fraction:
 
 def has_quorum(blocs: Sequence[Bloc]) -> bool:
     return 2 * voted_weight(blocs) > seated_weight(blocs)
+
+
+def as_whole_numbers(weights: Sequence[Fraction]) -> list[int]:
+    """In the same proportions, as whole numbers are far quicker to add."""
+    scale = lcm(*(weight.denominator for weight in weights))
+    return [weight.numerator * (scale // weight.denominator) for weight in weights]
 
 
 def in_figures(weight: Fraction) -> str:

@@ -5,18 +5,17 @@ from fractions import Fraction
 
 from consensus.counting.blocs import Bloc
 
-Count = Callable[[Sequence[Bloc]], str]
+Stands = Callable[[Sequence[Bloc]], bool]  # whether these ballots would give the same result
 
 
-def survives_equal_weights(count: Count, blocs: Sequence[Bloc]) -> bool:
-    return count([Bloc(Fraction(1), bloc.votes) for bloc in blocs]) == count(blocs)
+def survives_equal_weights(stands: Stands, blocs: Sequence[Bloc]) -> bool:
+    return stands([Bloc(Fraction(1), bloc.votes) for bloc in blocs])
 
 
-def pivotal_providers(count: Count, blocs: Mapping[str, Bloc]) -> list[str]:
-    """Those without whose seats the rest would have reached another verdict."""
-    verdict = count(list(blocs.values()))
+def pivotal_providers(stands: Stands, blocs: Mapping[str, Bloc]) -> list[str]:
+    """Those without whose seats the rest would have reached another result."""
     return [
         name
         for name in blocs
-        if count([bloc for other, bloc in blocs.items() if other != name]) != verdict
+        if not stands([bloc for other, bloc in blocs.items() if other != name])
     ]

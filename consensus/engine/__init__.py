@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING, Any
 from consensus.base.refusal import Refusal
 from consensus.calls.dispatch import Dispatcher
 from consensus.config.settings import Settings
+from consensus.counting.blocs import NO_QUORUM
 from consensus.engine.actions import Again
 from consensus.engine.execution import HEARTBEAT_S, Executor
 from consensus.engine.prices import Prices, prices
 from consensus.engine.process import Process
-from consensus.forms import FORMS
+from consensus.forms import FORMS, truth_for
 from consensus.library import Library
 from consensus.modes import MODES, announce
 from consensus.modes.desk import blind_pick
 from consensus.modes.stages import grounding
-from consensus.modes.vote.sentences import headline
+from consensus.modes.vote import sentences
 from consensus.reading.finding import Finding
 from consensus.records.describe import record_of
 from consensus.records.imports import check_against_its_mode
@@ -180,20 +181,19 @@ class Engine:
         """With what the user has said of it since, and what that has taught."""
         record = record_of(self.state(run_id))
         record.marks = self.store.marks(run_id)
-        leans = record.form and record.verdict in FORMS[record.form].leanings
-        if leans and self.store.has_outcomes():
+        if record.verdict not in (None, NO_QUORUM) and self.store.has_outcomes():
             record.earned = self.outcomes.earned(record)
         return record
 
     def mark(self, run_id: str, changes: Marks) -> None:
         """Changes the marks that are given; null takes one back."""
         record = record_of(self.state(run_id))
-        if changes.truth is not None and not (record.form and FORMS[record.form].leanings):
-            raise Refusal(f"Only a vote turns out true or false, and this is a {record.mode}.", 409)
         ticks = changes.ticks if isinstance(changes, MarkChanges) else {}
         if not {*changes.came_to_pass, *ticks} <= set(record.kill_criteria):
             raise Refusal("Only the run's own kill criteria can be ticked, word for word.")
         given = changes.model_dump(exclude_unset=True, exclude={"ticks"})
+        if changes.truth is not None:
+            given["truth"] = truth_for(record, changes.truth)
 
         def changed(marks: Marks) -> Marks:
             marks = marks.model_copy(update=given)
@@ -211,9 +211,11 @@ class Engine:
         for run in runs:
             decided = ""
             if run.form and run.verdict:
-                decided = headline(FORMS[run.form], run.verdict, split=run.split)
+                form, result = FORMS[run.form], (run.verdict, run.answer)
+                decided = sentences.headline(form, *result, split=run.split, unit=run.unit)
+                run.tone = sentences.tone(form, *result, run.options or ())
             if run.status == "finished":
-                run.outcome = decided or run.mode.title()
+                run.outcome = decided or ("No vote" if run.form else run.mode.title())
             else:
                 state = run.status.replace("cancelled", "stopped")
                 run.outcome = f"{decided}, {state}" if decided else state.title()

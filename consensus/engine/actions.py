@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
-from consensus.base.fields import Budget, OutputLimit, ProviderName, Seconds, Weight
+from consensus.base.fields import Budget, Effort, OutputLimit, ProviderName, Seconds, Weight
 from consensus.base.refusal import MOST_CHARACTERS, MOST_ROUNDS, Refusal
 from consensus.base.schema import Schema
 from consensus.base.text import listed
@@ -14,6 +14,7 @@ from consensus.config.settings import Settings
 from consensus.modes import mode_of, retries, vote
 from consensus.modes.desk.blind_pick import letter_of
 from consensus.modes.stages import grounding
+from consensus.modes.vote.schema import FormName
 from consensus.records.describe import describe, record_of
 from consensus.records.record import Record
 from consensus.requests.schema import Ask, Document, ModeName
@@ -130,7 +131,7 @@ class CheckWording(Action):
     def _plan(self, state: RunState, settings: Settings) -> list[Planned]:
         record = _finished_vote(state)
         if "wording" not in record.offers:
-            raise Refusal("No seat voted, so there is no wording to check.", 409)
+            raise Refusal("Only a claim that some seat has voted on has a wording to check.", 409)
         if not self.draft and self.opposite == state.brief.question:
             raise Refusal("The opposite is the same as the question. Reword it.")
         return vote.plan_wording(state, settings, draft=self.draft)
@@ -178,9 +179,11 @@ class Pick(Schema):
 
 
 class Again(Schema):
-    """The same question as a new run of the same models, in another mode or with research."""
+    """The same question as a new run of the same models, in another mode, form or effort."""
 
     mode: ModeName | None = None
+    form: FormName | None = None
+    effort: Effort | None = None
     research: bool | None = None
     budget_usd: Budget | None = None
     without: list[str] = []
@@ -188,9 +191,12 @@ class Again(Schema):
     def __call__(self, record: Record) -> Ask:
         if record.veiled:
             raise Refusal("Pick an answer first.", 409)
+        kept = {"rounds", "thrift", "research", "online_checks"}
+        if self.mode in (None, record.mode):
+            kept |= {"effort"} if self.form else {"effort", "form", "options", "unit"}
         return Ask(
             **set_in(seats_of(record, self.mode or record.mode))
-            | record.council.model_dump(include={"rounds", "thrift", "research", "online_checks"})
+            | record.council.model_dump(include=kept)
             | self.model_dump(exclude_none=True),
             question=record.question,
             documents=[Document(**dict(document)) for document in record.documents],

@@ -7,6 +7,7 @@ from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.config.settings import Settings
 from consensus.engine.actions import Action, Again, Argue, CheckWording, Ground, Resume
+from consensus.forms import CLAIM, NUMBER
 from consensus.modes import retries
 from consensus.records.describe import record_of
 from consensus.requests.schema import Ask
@@ -19,11 +20,14 @@ class Prices(Data):
     """An action that can't be taken has no price."""
 
     argue: Estimate | None = None
+    harder: Estimate | None = None
     opposite: Estimate | None = None  # having a model write it
     wording: Estimate | None = None
     ground: Estimate | None = None  # with look-ups online
     council: Estimate | None = None
     research: Estimate | None = None
+    claim: Estimate | None = None  # asking again in that form, where it was left open
+    number: Estimate | None = None
     resume: Estimate | None = None
     retry: dict[str, Estimate] = {}  # by seat
 
@@ -45,12 +49,16 @@ def prices(
 
     offers: dict[str, dict[str, Action | Again]] = {
         "argue": {"argue": Argue()},
+        "harder": {"harder": Again(effort="high", without=without)},
         "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
         "ground": {"ground": Ground(online_checks=True)},
         "council": {"council": Again(mode="council", without=without)},
         "research": {"research": Again(research=True, without=without)},
     }
     actions = {n: a for offer in record.offers for n, a in offers.get(offer, {}).items()}
+    if record.council.auto:
+        others = (form for form in (CLAIM, NUMBER) if form != record.form)
+        actions |= {form: Again(form=form, without=without) for form in others}
     missing = dict.fromkeys(turn.seat for turn in retries.unfinished(state))
     if missing or state.status != "finished":
         actions["resume"] = Resume()

@@ -10,11 +10,16 @@ import sqlalchemy as sa
 from consensus.base.schema import Data
 from consensus.base.text import counted
 from consensus.config.settings import Settings
-from consensus.counting.prices import unknown_as_dearest
+from consensus.counting.learning import Rows, cross_validated, ranks
+from consensus.counting.logit import FEWEST_OUTCOMES, Array
+from consensus.counting.thrift import unknown_as_dearest
+from consensus.fame.choices import on_choices
 from consensus.fame.leaderboard import Rate
+from consensus.fame.numbers import on_numbers
 from consensus.fame.track_schema import Accuracy, Bin, LineUp, Pair, TrackRecord
+from consensus.forms import CHOICE, CLAIM, NUMBER
 from consensus.forms.claim import line_up, track
-from consensus.forms.claim.earned import FEWEST_OUTCOMES, Array, Fit, Votes
+from consensus.forms.claim.earned import Fit, Votes
 from consensus.records.outcomes import Case, Outcomes
 from consensus.store.named import NamedItems
 from consensus.store.runs import BATCH
@@ -46,12 +51,31 @@ def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> Trac
 
     known = outcomes.cases()
     cases = [case for case in known if group is None or group.casefold() in groups_of(case)]
+    claims, choices, numbers = (
+        [case for case in cases if case.form == form] for form in (CLAIM, CHOICE, NUMBER)
+    )
+    providers, prices = _providers_and_prices(outcomes) if cases else ({}, {})
+    found = _on_claims(claims, providers, prices, settings)
+    found.outcomes = len(cases)
+    found.groups = dict(Counter(name for c in known for name in groups_of(c)).most_common(50))
+    found.choices = on_choices(choices, providers, settings) if choices else None
+    found.numbers = on_numbers(numbers) if numbers else None
+    if cases and not claims:
+        found.sentence = ""
+    return found
+
+
+def _on_claims(
+    cases: list[Case],
+    providers: dict[str, str],
+    prices: dict[str, float | None],
+    settings: Settings,
+) -> TrackRecord:
     votes = Votes.of([case.casts for case in cases])
     truths = np.array([case.truth for case in cases], dtype=bool)
-    groups = Counter(name for case in known for name in groups_of(case))
     found = TrackRecord(
         outcomes=len(cases),
-        groups=dict(groups.most_common(50)),
+        groups={},
         sentence=f"{counted(len(cases), 'outcome')} so far. From {FEWEST_OUTCOMES}, ranks can be "
         "earned. Mark how votes turned out, or run a batch with a truth column.",
     )
@@ -61,7 +85,6 @@ def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> Trac
     found.models.sort(key=lambda accuracy: -accuracy.right.low)
     if len(cases) < FEWEST_OUTCOMES:
         return found
-    providers, prices = _providers_and_prices(outcomes)
     chance = _table_by_table(cases, lambda rows: track.earned(votes.rows(rows), truths[rows]))
     found.methods = _methods(cases, votes, truths, chance, providers, settings)
     found.sentence = _sentence(found)
@@ -77,7 +100,7 @@ def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> Trac
         found.independent_votes = track.independent_votes(voters, fmean(p[2] for p in pairs))
     found.cheapest = _cheapest(votes, truths, {model: prices[model] for model in votes.models})
     seated = {model: providers[model] for model in votes.models}
-    found.suggested_weights = track.ranks(Fit(votes, truths), seated)
+    found.suggested_weights = ranks(Fit(votes, truths).influence(), seated)
     if in_tables := sum(case.table is not None for case in cases):
         found.weights_note = (
             f"{in_tables:,} of these outcomes came from tables. Ranks that you adopt count in "
@@ -86,7 +109,7 @@ def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> Trac
     return found
 
 
-def _table_by_table(cases: list[Case], answer: Callable[[track.Rows], Array]) -> Array:
+def _table_by_table(cases: list[Case], answer: Callable[[Rows], Array]) -> Array:
     """Each table is answered from its own rows. Those too small for that are taken together."""
     sizes = Counter(case.table for case in cases)
     parts: dict[str | None, list[int]] = defaultdict(list)
@@ -123,14 +146,14 @@ def _methods(
 ) -> list[Accuracy]:
     questions, names = [case.casts for case in cases], set(providers.values())
 
-    def under_suggested_ranks(train: track.Rows, test: track.Rows) -> Array:
-        weights = track.ranks(Fit(votes.rows(train), truths[train]), providers)
+    def under_suggested_ranks(train: Rows, test: Rows) -> Array:
+        weights = ranks(Fit(votes.rows(train), truths[train]).influence(), providers)
         return track.counted([questions[row] for row in test], providers, weights)
 
     leanings = {
         "Your ranks": track.counted(questions, providers, {n: settings.weight(n) for n in names}),
         "Equal weights": track.counted(questions, providers, dict.fromkeys(names, 1)),
-        "Suggested ranks": track.cross_validated(len(cases), under_suggested_ranks),
+        "Suggested ranks": cross_validated(len(cases), under_suggested_ranks),
         "Earned probability": chance - 0.5,
         "Best single model": track.best_single(votes, truths),
         "Always the commonest answer": _table_by_table(
@@ -142,14 +165,14 @@ def _methods(
 
 def _sentence(found: TrackRecord) -> str:
     *ways, commonest = (method.right.rate or 0 for method in found.methods)
-    ranks, *_, earned, single = ways
+    own, *_, earned, single = ways
     facts = (
         f"On {found.outcomes:,} outcomes, the best single model was right {single:.1%} of the "
-        f"time, the earned probability {earned:.1%} and your ranks {ranks:.1%}."
+        f"time, the earned probability {earned:.1%} and your ranks {own:.1%}."
     )
     if max(ways) - commonest <= track.AS_GOOD:
         return f"Always giving the commonest answer would do as well, at {commonest:.1%}. {facts}"
-    if max(earned, ranks) - single > track.AS_GOOD:
+    if max(earned, own) - single > track.AS_GOOD:
         return facts
     return f"One model would do: {found.models[0].name}. {facts}"
 

@@ -27,16 +27,36 @@ class LineUp(Data):
     sentence: str
 
 
-class TrackRecord(Data):
+class Accuracies(Data):
     outcomes: int
-    groups: dict[str, int]  # the tags, kinds and tables, with their outcomes
     sentence: str
     models: list[Accuracy] = []
     methods: list[Accuracy] = []
+    suggested_weights: dict[str, float] = {}
+
+
+class Error(Data):
+    name: str
+    estimates: int
+    error: float | None  # the median, as a share of the truth. None if every truth was 0
+    held: Rate  # how often its range held the truth
+
+
+class Errors(Data):
+    outcomes: int
+    sentence: str
+    errors: list[Error]  # the council's first, and then each model's
+
+
+class TrackRecord(Accuracies):
+    """On claims, with the other forms apart. `outcomes` counts them all."""
+
+    groups: dict[str, int]  # the tags, kinds and tables, with their outcomes
     calibration: list[Bin] = []
     pairs: list[Pair] = []
     independent_votes: float | None = None
     usual_voters: float | None = None
     cheapest: LineUp | None = None
-    suggested_weights: dict[str, float] = {}
     weights_note: str | None = None
+    choices: Accuracies | None = None
+    numbers: Errors | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from consensus.base.fields import Kind
+from consensus.base.fields import Effort, Kind
 from consensus.base.refusal import MOST_SEATS
 from consensus.base.schema import Schema
 from consensus.calls.dispatch import Dispatcher
@@ -56,4 +56,5 @@ class Mode:
     addressable: bool = False  # `@name` asks one seat
     needs_roles: bool = False  # a seat with none takes one of its default council's
     most_local_seats: int = MOST_SEATS  # of those that name no model; local models take turns
+    effort: Effort = "default"  # unless the user chooses one
     kind: Kind | None = None  # of all its questions

@@ -15,7 +15,7 @@ _READ_BY = {
     "revise": ("claims", "chair"),
     "claims": ("chair",),
 }
-_ONE_WILL_DO = ("chair", "claims", "ground")  # a stand-in may have done it
+_ONE_WILL_DO = ("chair", "claims", "ground", "read")  # a stand-in may have done it
 _NUMBERED = ("opposite", "wording")  # only the last wording check goes on
 
 

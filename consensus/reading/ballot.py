@@ -24,7 +24,9 @@ def _shortened(summary: str) -> str:
 
 class Ballot(Data):
     kind: Literal["ballot"] = "ballot"
-    vote: str
+    vote: str  # a stance, an option's name, or an estimate as a program writes it
+    range: tuple[float, float] | None = None
+    labels: list[str] = []  # the options' names, in the order in which this seat saw them numbered
     confidence: float | None = Field(default=None, ge=0, le=1)
     summary: Annotated[str, AfterValidator(_shortened)] | None = None
     quotes: list[Quote] = []

@@ -1,16 +1,14 @@
 """Reads a model's comparison of answers, and its check of claims. Every passage is verified."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from consensus.base.schema import Data
 from consensus.reading.finding import Finding, Passage
+from consensus.reading.json_reply import json_in, objects_in, text_in, word_in
 from consensus.reading.passages import Source
 
-_LONGEST_REPLY = 100_000
-_LONGEST_TO_MEND = 20_000  # mending is not linear in the worst case
 _SHORTEST_PASSAGE = 10  # bytes
 _STANCES = {
     "asserts": r"(?:assert|affirm|agree|support)(?:s|d|ed)?",
@@ -49,19 +47,19 @@ def read_claims(reply: str, answers: Mapping[str, str]) -> Claims | None:
     seats = {str(number): seat for number, seat in enumerate(answers, 1)}
     sources = {seat: Source([text]) for seat, text in answers.items()}
     found = Claims(claims=[])
-    for claim in _objects(_json_in(reply), "claims"):
+    for claim in objects_in(json_in(reply), "claims"):
         positions: list[Position] = []
         dropped: set[str | None] = set()
-        for given in _objects(claim, "positions"):
-            seat = seats.get(_word(given, "answer").removeprefix("answer").strip())
-            if (said := _word(given, "stance")) in _SILENT:
+        for given in objects_in(claim, "positions"):
+            seat = seats.get(word_in(given, "answer").removeprefix("answer").strip())
+            if (said := word_in(given, "stance")) in _SILENT:
                 continue
             stance: Any = next(
                 (s for s, form in _STANCES.items() if re.fullmatch(form, said)), None
             )
-            passage = _text(given, "passage")
+            passage = text_in(given, "passage")
             if seat and stance and _is_from(passage, sources[seat], answers[seat]):
-                sure = _word(given, "sure") == "true"
+                sure = word_in(given, "sure") == "true"
                 positions.append(Position(seat=seat, stance=stance, sure=sure, passage=passage))
             else:
                 found.discarded += 1
@@ -72,8 +70,8 @@ def read_claims(reply: str, answers: Mapping[str, str]) -> Claims | None:
             for (seat, _), position in reversed(taken.items())
             if (seat, "asserts") not in taken or (seat, "denies") not in taken
         ]
-        if one_sided and (text := _text(claim, "claim")):
-            opinion = _word(claim, "opinion") == "true"
+        if one_sided and (text := text_in(claim, "claim")):
+            opinion = word_in(claim, "opinion") == "true"
             doubted = bool(dropped - {position.stance for position in one_sided})
             found.claims.append(
                 Extracted(text=text, opinion=opinion, positions=one_sided, doubted=doubted)
@@ -83,12 +81,12 @@ def read_claims(reply: str, answers: Mapping[str, str]) -> Claims | None:
 
 def read_checks(reply: str, cases: Sequence[tuple[Finding, Sequence[Passage]]]) -> Checks | None:
     """A claim keeps its earlier finding unless the reply quotes a passage that is really there."""
-    rulings = {_word(given, "claim"): given for given in _objects(_json_in(reply), "checks")}
+    rulings = {word_in(given, "claim"): given for given in objects_in(json_in(reply), "checks")}
     findings = []
     for number, (finding, passages) in enumerate(cases, 1):
         ruling = rulings.get(str(number), {})
-        verdict: Any = _word(ruling, "verdict")
-        quote = _text(ruling, "quote")
+        verdict: Any = word_in(ruling, "verdict")
+        quote = text_in(ruling, "quote")
         held = next((p for p in passages if _is_from(quote, Source([p.text]), p.text)), None)
         if verdict in ("supported", "contradicted") and held:
             finding = Finding(
@@ -109,31 +107,3 @@ def _is_from(passage: str, source: Source, text: str) -> bool:
     """A stray word is in any text, and an omission could be the word "not"."""
     enough = min(_SHORTEST_PASSAGE, len(text.encode()) // 2)
     return len(passage.encode()) >= enough and source.holds(passage, whole=True)
-
-
-def _json_in(reply: str) -> Any:
-    import json_repair
-
-    text = reply[reply.find("{") : reply.rfind("}") + 1]
-    if len(text) > _LONGEST_REPLY:
-        return None
-    try:
-        return json_repair.loads(text) if len(text) <= _LONGEST_TO_MEND else json.loads(text)
-    except ValueError, RecursionError:
-        return None
-
-
-def _objects(holder: Any, name: str) -> list[dict[str, Any]]:
-    """Mending gives a list where a reply holds several objects, and then the last one counts."""
-    holders = reversed(holder) if isinstance(holder, list) else [holder]
-    items = next((h[name] for h in holders if isinstance(h, dict) and name in h), None)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _text(holder: dict[str, Any], name: str) -> str:
-    value = holder.get(name)
-    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
-def _word(holder: dict[str, Any], name: str) -> str:
-    return str(holder.get(name)).strip().lower()

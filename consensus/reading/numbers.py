@@ -46,6 +46,7 @@ class Number(NamedTuple):
     percent: bool
     start: int
     end: int
+    scale: int = 1  # by which a word such as "million" has multiplied it
 
 
 def evened_out(text: str) -> str:
@@ -65,7 +66,7 @@ def numbers_in(text: str) -> Iterator[Number]:
         meant = list(filter(None, (_bare(figure, mark) for mark in _FORMS)))
         values = tuple(_value(bare, found) for bare in meant[: 1 + is_ambiguous(figure)])
         if values:
-            yield Number(values, bool(found["percent"]), *found.span())
+            yield Number(values, bool(found["percent"]), *found.span(), scale_of(found["scale"]))
 
 
 def read_number(text: str) -> Number | None:
@@ -73,6 +74,20 @@ def read_number(text: str) -> Number | None:
     text = evened_out(text).strip(" $\u20ac\u00a3\u00a5")
     found = next(numbers_in(text), None)
     return found if found and (found.start, found.end) == (0, len(text)) else None
+
+
+def scale_of(word: str | None) -> int:
+    """1 for any word but such as "million"."""
+    return int(10 ** _SCALES.get((word or "").lower(), 0))
+
+
+def written(value: float) -> str:
+    """For people. Four digits take no comma, as they may be a year."""
+    for word in ("trillion", "billion", "million"):
+        scaled = value / scale_of(word)
+        if 1 <= abs(scaled) < 1000 and round(scaled, 2) == scaled:
+            return f"{scaled:g} {word}"
+    return f"{value + 0:{',' if abs(value) >= 10_000 else ''}.15g}"
 
 
 def with_bare_figures(text: str, mark: Mark) -> str | None:
@@ -97,5 +112,5 @@ def _value(bare: str, found: re.Match[str]) -> Fraction:
     value = Fraction(bare) / int(found["under"] or 1) + int(found["whole"] or 0)
     if value and found["power"]:
         value **= int(found["power"])
-    tens = int(found["tens"] or 0) + _SCALES.get((found["scale"] or "").lower(), 0)
-    return (-1 if found["minus"] else 1) * value * Fraction(10) ** tens
+    value *= Fraction(10) ** int(found["tens"] or 0) * scale_of(found["scale"])
+    return -value if found["minus"] else value

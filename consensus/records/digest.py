@@ -1,8 +1,9 @@
 """A run in brief, for other programs: the result first, then the dissent and the failures."""
 
 from consensus.base.schema import Data
+from consensus.forms import CLAIM
 from consensus.modes.vote.schema import AnyVerdict
-from consensus.records.record import Record
+from consensus.records.record import Record, SeatRecord
 from consensus.runs.events import Status
 
 
@@ -10,6 +11,10 @@ class Digest(Data):
     run: str
     status: Status
     verdict: AnyVerdict | None
+    answer: str | float | None
+    range: tuple[float, float] | None
+    because: str | None
+    against: str | None
     summary: str
     synthesis: str | None
     answers: list[str]  # where nothing was written up
@@ -23,10 +28,18 @@ class Digest(Data):
         findings = (record.fragility, record.earned, record.gate, record.judgement)
         sentences = [record.caveat, record.error, f"{record.headline}.", record.sentence]
         sentences += [record.claims_note, *(found.sentence for found in findings if found)]
+        if record.understood and record.form != CLAIM:
+            sentences.insert(0, f"Understood as {record.understood}.")
+        if "council" in record.offers:
+            sentences.append("A council can answer it.")
+        because, against = (
+            reason and f"{names[reason.seat]}: {reason.text}"
+            for reason in (record.because, record.against)
+        )
         dissent = [
-            f"{seat.name} voted {seat.vote}: {seat.summary or seat.text[:300]}"
+            f"{seat.name} voted {seat.shown or seat.vote}: {seat.reason or _start_of(seat)}"
             for seat in record.seats
-            if seat.vote not in (None, "ABSTAIN") and (seat.vote != record.verdict or record.split)
+            if seat.counts and (record.split or record.answer is None or seat.dissents)
         ]
         for claim in record.claims:
             sides = "; ".join(f"{names[p.seat]} {p.stance} it" for p in claim.positions)
@@ -41,6 +54,10 @@ class Digest(Data):
             run=record.id,
             status=record.status,
             verdict=record.verdict,
+            answer=record.answer,
+            range=record.range,
+            because=because,
+            against=against,
             summary=" ".join(filter(None, sentences)),
             synthesis=record.synthesis,
             answers=[] if record.synthesis else [f"{s.name}: {s.text}" for s in chosen or spoke],
@@ -52,8 +69,13 @@ class Digest(Data):
     @property
     def text(self) -> str:
         """Markdown, to follow the verdict if there is one."""
-        parts = [self.synthesis, self.summary, *self.answers]
+        because = self.because and f"**Because** {self.because}"
+        parts = [self.synthesis, self.summary, because, *self.answers]
         for title, items in (("Dissent", self.dissent), ("Failed", self.failures)):
             if items:
                 parts.append(f"**{title}**\n" + "".join(f"\n- {item}" for item in items))
         return "\n\n".join(filter(None, parts))
+
+
+def _start_of(seat: SeatRecord) -> str:
+    return f"{seat.text[:300]} ({seat.key})" if seat.key else seat.text[:300]

@@ -1,8 +1,9 @@
 """The record of a run: what the API returns, the page draws and the JSON export holds."""
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from consensus.base.schema import Data
+from consensus.forms import FORMS
 from consensus.modes.board import BoardResult
 from consensus.modes.desk.schema import DeskResult
 from consensus.modes.vote.schema import VoteResult
@@ -18,9 +19,10 @@ class SeatRecord(Output, Voice):
 
 
 class Earned(Data):
-    """The chance that a vote's question is true, learned from outcomes."""
+    """The chance that a claim is true, or each option the right one, learned from outcomes."""
 
-    p_agree: float
+    p_agree: float | None = None
+    p: dict[str, float] | None = Field(default=None, exclude_if=lambda chances: chances is None)
     outcomes: int
     sentence: str
 
@@ -41,6 +43,12 @@ class Record(VoteResult, BoardResult, DeskResult, Brief, Heading):
     providers: list[Provider]
     seats: list[SeatRecord]
     calls: list[CallRecord]
+
+    @property
+    def gist(self) -> str | None:
+        """A vote's result in a word or a figure."""
+        has_an_answer = self.form and self.verdict and self.verdict == FORMS[self.form].answered
+        return self.headline if has_an_answer else self.verdict
 
     @computed_field  # type: ignore[prop-decorator]
     @property

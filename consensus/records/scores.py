@@ -1,5 +1,6 @@
 """A run as rows of the `scores` table."""
 
+from consensus.forms import AUTO
 from consensus.records.describe import record_of
 from consensus.runs.brief import HIDDEN
 from consensus.runs.events import CallKey
@@ -9,7 +10,10 @@ from consensus.store.runs import Row
 
 def scores_of(state: RunState) -> list[Row]:
     """Each seat's first, independent answer. Abstaining or failing is never a loss."""
-    if state.veiled or HIDDEN in state.brief.council.weights:  # or it was exported while veiled
+    council = state.brief.council
+    if state.veiled or HIDDEN in council.weights:  # or it was exported while veiled
+        return []
+    if council.form == AUTO:
         return []
     record, seen, rows = record_of(state), set(), []
     voices = record.rounds[0].seats
@@ -26,9 +30,10 @@ def scores_of(state: RunState) -> list[Row]:
             | voice.model_dump(include={"status", "vote", "confidence"})
             | {
                 "seat": seat.id,
+                "range": voice.range,
                 "member": seat.member and seat.member.casefold(),
                 "counts_as_run": int(asked and seat.model not in seen),
-                "abstained": int(voice.vote == "ABSTAIN" or bool(voice.abstains)),
+                "abstained": int(bool(voice.abstains)),
                 "picked": float(seat.id == state.picked) if contested else None,
                 "ranked_first": (places[seat.id] == 1) / winners if seat.id in places else None,
                 "seconds": answer and answer.seconds,

@@ -1,14 +1,14 @@
 """The one schema for a council, shared by built-in files, API bodies and command-line flags."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from consensus.base.fields import (
     DEFAULT_BUDGET_USD,
     AnyCase,
     Budget,
+    Effort,
     ModelName,
     Name,
     OutputLimit,
@@ -17,29 +17,18 @@ from consensus.base.fields import (
     Seconds,
     Temperature,
     Weight,
+    one_of,
 )
 from consensus.base.refusal import MOST_SEATS
 from consensus.base.schema import Schema
-from consensus.base.text import listed
-from consensus.forms import DEFAULT_FORM, FORMS
+from consensus.forms import CLAIM
 from consensus.modes import DEFAULT_MODE, MODES
 from consensus.modes.desk.schema import DeskOptions
 from consensus.modes.stages.schema import PaceOptions
-from consensus.modes.vote.schema import VoteOptions
+from consensus.modes.vote.schema import FormName, VoteOptions
 from consensus.runs.brief import Seated, Sitting
 
-
-def _one_of(registry: Mapping[str, object]) -> AfterValidator:
-    def check(name: str) -> str:
-        if name not in registry:
-            raise ValueError(f"Input should be {listed([repr(n) for n in registry], 'or')}")
-        return name
-
-    return AfterValidator(check)
-
-
-ModeName = Annotated[str, Field(json_schema_extra={"enum": [*MODES]}), AnyCase, _one_of(MODES)]
-FormName = Annotated[str, Field(json_schema_extra={"enum": [*FORMS]}), AnyCase, _one_of(FORMS)]
+ModeName = Annotated[str, Field(json_schema_extra={"enum": [*MODES]}), AnyCase, one_of(MODES)]
 
 
 class Seat(Schema):
@@ -66,7 +55,6 @@ class Council(DeskOptions, PaceOptions, VoteOptions):
     """Who should sit, and how they are asked. It takes every mode's options."""
 
     mode: ModeName = DEFAULT_MODE
-    form: FormName = DEFAULT_FORM
     weights: dict[ProviderName, Weight] = {}
     research: bool = False
     budget_usd: Budget = DEFAULT_BUDGET_USD
@@ -74,6 +62,7 @@ class Council(DeskOptions, PaceOptions, VoteOptions):
     idle_timeout_s: Seconds = 180
     max_tokens: OutputLimit | None = None
     temperature: Temperature | None = None
+    effort: Annotated[Effort, AnyCase] | None = None  # left out, the mode's own
     instructions: str = ""  # the user's own, such as a chat client's system message
     seats: Annotated[list[Seat], Field(min_length=1, max_length=MOST_SEATS)] | None = None
     chair: ModelName | None = None
@@ -113,6 +102,7 @@ class Ask(Council):
 
     question: str = ""
     council: str | None = None
+    usual_form: FormName = CLAIM  # of a vote for which neither this nor its council gives one
     documents: list[Document] = Field(default=[], max_length=100)
     follows: str | None = None
     carry_documents: bool = True  # those of the run that it follows, beside `documents`

@@ -4,6 +4,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from consensus.base.fields import (
     DEFAULT_BUDGET_USD,
+    Effort,
     Kind,
     ModelName,
     Name,
@@ -12,6 +13,7 @@ from consensus.base.fields import (
     Weight,
     short_name,
 )
+from consensus.base.options import Option
 from consensus.base.refusal import MOST_SEATS
 from consensus.base.schema import Data
 
@@ -30,6 +32,7 @@ class Seated(Data):
     title: Name | None = None
     role: Role | None = None
     searches: bool = False
+    effort: Effort = "default"  # the council's, where its model has such a setting
     built_in: bool = True  # Consensus chose its model, and the user did not
 
     @property
@@ -55,6 +58,10 @@ class Sitting(Data):
 
     mode: str
     form: str | None = None  # only a mode that votes has one
+    options: list[Option] = []
+    unit: str | None = None
+    auto: bool = False  # the form was left for Consensus to find
+    readers: list[str] = []  # the seats that are asked in turn to find it
     blind: bool = False  # the user is to pick an answer without knowing whose it is
     seats: list[Seated] = Field(max_length=MOST_SEATS)
     chair: Seated | None = None
@@ -65,6 +72,7 @@ class Sitting(Data):
     idle_timeout_s: float = 180
     max_tokens: int | None = None
     temperature: float | None = None
+    effort: Effort = "default"
     instructions: str = ""
     # The modes' own options, which only they read.
     rounds: int = 1
@@ -89,6 +97,8 @@ class Sitting(Data):
             raise ValueError("two seats share an id")
         if {seat.provider for seat in self.seats} != set(self.weights):
             raise ValueError("the weights do not match the seats' providers")
+        if not set(self.readers) <= set(self.names):
+            raise ValueError("a reader has no seat")
         return self
 
 

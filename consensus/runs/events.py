@@ -12,12 +12,14 @@ from consensus.reading.claims import Checks, Claims
 from consensus.reading.finding import Finding, Passage
 from consensus.reading.ranking import Ranking
 from consensus.reading.report import Report
+from consensus.reading.understanding import Understanding
 from consensus.runs.brief import Brief
 from llm_providers.errors import ErrorKind
 
 Status = Literal["running", "finished", "cancelled", "interrupted", "failed"]
 Reading = Annotated[
-    Ballot | Answer | Ranking | Report | Claims | Checks, Field(discriminator="kind")
+    Ballot | Answer | Ranking | Report | Claims | Checks | Understanding,
+    Field(discriminator="kind"),
 ]
 Time = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 
@@ -196,12 +198,15 @@ class Tally(Event):
     providers: dict[str, str | None]
     split: bool
     voted: int
+    answer: str | float | None = None  # if no more votes come
+    range: tuple[float, float] | None = None
 
 
 class VerdictReached(Event):
     type: Literal["verdict"] = "verdict"
     round: int
     verdict: str
+    answer: str | float | None = None
     split: bool
     early: bool
 

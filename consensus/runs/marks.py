@@ -2,13 +2,23 @@
 
 from consensus.base.fields import Kind, Name
 from consensus.base.schema import Schema
+from consensus.reading.numbers import written
+
+Truth = bool | float | str  # of a claim, a number or a choice
 
 
 class Marks(Schema):
     kind: Kind | None = None
     tag: Name | None = None
-    truth: bool | None = None
+    truth: Truth | None = None
     came_to_pass: list[str] = []  # of a board's kill criteria
+
+    @property
+    def outcome(self) -> str:
+        """The truth, to follow "It turned out"."""
+        if isinstance(self.truth, bool):
+            return str(self.truth).lower()
+        return f"to be {written(self.truth) if isinstance(self.truth, float) else self.truth}"
 
 
 class MarkChanges(Marks):

@@ -12,7 +12,7 @@ from consensus.runs.brief import Seated
 from consensus.runs.events import CallKey, Failure
 from consensus.runs.state import CallStatus, RunState
 
-Offer = Literal["argue", "wording", "research", "council", "ground", "pick"]
+Offer = Literal["argue", "harder", "wording", "research", "council", "ground", "pick"]
 _STANDINGS = {
     "waiting": "Waiting",
     "running": "Thinking",
@@ -40,6 +40,8 @@ class Rank(Data):
 class Provider(Rank):
     stance: str | None = None
     split: bool = False
+    tone: str | None = None  # the legend's name for its stance
+    parts: list[tuple[str, int]] = []  # its seats' tones, where it has no one stance for them all
 
 
 class Voice(Data):
@@ -54,10 +56,16 @@ class Voice(Data):
     round: int  # of the call that it speaks in, which is an earlier one if `carried`
     status: CallStatus
     vote: str | None = None
+    tone: str | None = None  # the legend's name for its vote
+    shown: str | None = None  # its vote for people, where that differs
+    estimate: float | None = None
+    range: tuple[float, float] | None = None
+    labels: list[str] = []  # in a blind choice, what it knew as Option 1, Option 2…
     confidence: float | None = None
     summary: str | None = None
     quotes: list[Quote] = []
     error: Failure | None = None
+    dissents: bool = False  # from its round's answer
     moved_from: str | None = None
     carried: bool = False  # its call failed, and its earlier vote stands
     searches: bool = False
@@ -68,23 +76,38 @@ class Voice(Data):
     busy_with: str | None = None  # the later stage that it is writing for now
     place: str | None = None  # "2nd", or "Tied 1st"
 
+    @property
+    def counts(self) -> bool:
+        return self.vote is not None and not self.abstains
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def key(self) -> str | None:
+        """To its labels, which goes wherever its words do."""
+        return ", ".join(f"Option {n} = {name}" for n, name in enumerate(self.labels, 1)) or None
+
+    @property
+    def reason(self) -> str | None:
+        return f"{self.summary} ({self.key})" if self.summary and self.key else self.summary
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def standing(self) -> str:
         """Its state in a few words."""
+        vote = self.shown or self.vote
         if self.carried:
-            return f"{self.vote}, carried over"
+            return f"{vote}, carried over"
         if self.error:
             return f"Failed: {self.error.kind.replace('_', ' ')}"
         if self.moved_from:
-            return f"{self.vote}, was {self.moved_from}"
+            return f"{vote}, was {self.moved_from}"
         if self.busy_with:
             return _ACTIVITIES.get(self.busy_with, "Writing")
-        if self.abstains:
+        if self.abstains and not vote:
             return "Abstains"
         if self.late:
             return "Late" if self.status == "done" else f"{_STANDINGS[self.status]}, late"
-        return self.vote or self.place or _STANDINGS[self.status]
+        return vote or self.place or _STANDINGS[self.status]
 
 
 class Fragility(Data):
@@ -96,14 +119,31 @@ class Fragility(Data):
     one_provider: bool
 
 
-class Round(Data):
+class Reason(Data):
+    seat: str
+    text: str
+
+
+class Decided(Data):
+    """What a vote has come to, and why."""
+
+    answer: str | float | None = None
+    shares: dict[str, float] = {}  # of the seats' weight cast
+    range: tuple[float, float] | None = None
+    because: Reason | None = None
+    against: Reason | None = None
+
+
+class Round(Decided):
     round: int
     verdict: str | None = None
+    tone: str | None = None  # the legend's name for its verdict
     split: bool = False
     headline: str = ""
     sentence: str = ""
     turnout: str = ""
     weight: dict[str, float] = {}
+    tones: dict[str, str] = {}  # of the stances or options in `weight`
     open_weight: float = 0  # of the providers that have not voted, and still may
     providers: list[Provider]
     seats: list[Voice]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from consensus.reading.understanding import Understanding
 from consensus.runs import events
 from consensus.runs.brief import Brief
 from consensus.runs.events import AnyEvent, CallKey, Failure, Output, Reading, Status, Time
@@ -56,6 +57,7 @@ class RunState:
         self.least_rounds = 1  # a round that the user added is held even after a unanimous one
         self.checks: dict[str, events.ClaimChecked] = {}
         self.picked: str | None = None
+        self.understanding: Understanding | None = None
         self.tally: events.Tally | None = None
         self.verdict: events.VerdictReached | None = None
         self.request_keys: set[str | None] = set()
@@ -118,7 +120,9 @@ class RunState:
             case events.CallSuperseded():
                 self.latest.pop(event.key).superseded_at = event.at
             case events.CallEvent():
-                _advance(self.latest[event.key], event)
+                _advance(call := self.latest[event.key], event)
+                if isinstance(call.reading, Understanding):
+                    self._understand(call.reading)
             case events.StageStarted():
                 for seat in event.seats:
                     self._queue(event, seat)
@@ -148,6 +152,12 @@ class RunState:
                 self.calls.remove(earlier)
         self.latest[call.key] = call
         self.calls.append(call)
+
+    def _understand(self, found: Understanding) -> None:
+        self.understanding = found
+        if found.can_be_voted_on:
+            asked = {"form": found.form, "options": found.options, "unit": found.unit}
+            self.brief.council = self.brief.council.model_copy(update=asked)
 
     def _resume(self, event: events.Resumption) -> None:
         self.status, self.error, self.finished_at, self.resumed = "running", None, None, event

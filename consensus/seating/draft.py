@@ -7,6 +7,7 @@ from datetime import date
 from itertools import cycle
 from typing import Any
 
+from consensus.base.options import names_of, texts_of
 from consensus.base.refusal import MOST_CHARACTERS, Refusal
 from consensus.base.text import dollars, listed
 from consensus.calls.estimate import Planned, estimate, too_small
@@ -18,6 +19,7 @@ from consensus.requests.schema import Ask, Council, Seat
 from consensus.runs.brief import Brief, Seated
 from consensus.seating.earlier import context_of, seats_of
 from consensus.seating.fit_budget import fitted
+from consensus.seating.forms import check_form, leave_to_be_found, take_form
 from consensus.seating.kinds import kind_of
 from consensus.seating.line_up import as_seated
 from consensus.seating.sitting import candidates, require_usable, sitting_of
@@ -39,6 +41,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
         council.budget_usd = settings.saved.budget_usd
     thread, documents = context_of(ask, earlier)
     texts = [ask.question, council.instructions, *(document.text for document in documents)]
+    texts += [*names_of(council.options), *texts_of(council.options).values()]
     _check_size([*texts, *(turn.question + turn.result for turn in thread)])
     if council.chair and not ask.chair and ask.providers is not None:
         (chair,) = as_seated([Seat(model=council.chair)], settings)
@@ -55,6 +58,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
     )
     refusal = None
     try:
+        check_form(council, ask)
         if earlier and earlier.status == "running" and not ask.in_place_of:
             raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409, "busy")
         addressed = mode.addressable and brief.question.startswith("@")
@@ -67,6 +71,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
             brief.council = sitting_of(candidates(council, settings), council, settings)
     except Refusal as found:
         refusal = found
+    leave_to_be_found(brief, settings)
     stages = _plan(brief)
     brief.estimate = estimate(stages, brief.council, settings)
     cramped = too_small(stages, settings)
@@ -99,6 +104,7 @@ def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Co
     if earlier and not ask.council and not ask.seats:
         base = seats_of(earlier, ask.mode if "mode" in ask.model_fields_set else earlier.mode)
     council = Council(**set_in(base) | given)
+    take_form(council, ask, base)
     council.weights = base.weights | ask.weights
     council.without = base.without + ask.without
     if not council.seats:

@@ -9,7 +9,7 @@ from consensus.requests.schema import Ask, Council, Seat
 from consensus.runs.brief import Earlier, StoredDocument
 
 _CARRIED = {"timeout_s", "idle_timeout_s", "max_tokens", "temperature", "instructions"}
-_KEPT_IN_THE_SAME_MODE = {"mode", "form", "weights", "pace", "style", "gate", "judge"}
+_KEPT_IN_THE_SAME_MODE = {"mode", "weights", "pace", "style", "gate", "judge"}
 
 
 def seats_of(earlier: Record, mode: str) -> Council:
@@ -53,7 +53,7 @@ def context_of(ask: Ask, earlier: Record | None) -> tuple[list[Earlier], list[St
 
 
 def _as_context(earlier: Record) -> Earlier:
-    result = f"{earlier.verdict or 'No verdict'}. {earlier.sentence}"
+    result = f"{earlier.gist or 'No verdict'}. {earlier.sentence}"
     if not earlier.form:
         texts = [f"One answer:\n{seat.text}" for seat in earlier.seats if seat.status == "done"]
         result = earlier.synthesis or "\n\n".join(texts) or "No answer."

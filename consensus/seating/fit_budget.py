@@ -20,7 +20,7 @@ def fitted(
     pinned = {seat.model for seat in council.seats or ()}
     offered = built_in_models if settings.saved.seats else ready_models
     others = [Seat(model=model, built_in=True) for model in offered(settings)]
-    ready = as_seated(others, settings, research=council.research)
+    ready = as_seated(others, settings, council)
     ready = [seated for seated in ready if is_wanted(seated, council)]
 
     def cost(place: Seated, model: Seated) -> float:

@@ -11,13 +11,14 @@ from consensus.base.text import listed
 from consensus.calls.availability import locate, obstacle, usable_gateway, would_search
 from consensus.config import court
 from consensus.config.settings import Settings
-from consensus.requests.schema import Seat
+from consensus.requests.schema import Council, Seat
 from consensus.runs.brief import Seated
 from llm_providers import wire
 from llm_providers.contract import Endpoint
 from llm_providers.errors import ProviderError
 from llm_providers.local import library
 from llm_providers.routes import maker
+from llm_providers.traits import traits_named
 
 FEWEST_BUILT_IN = 3
 _KEYLESS = "start Ollama, or download the small local models with `consensus local setup`"
@@ -28,8 +29,12 @@ _NOT_FOR_CHAT = re.compile("embed|rerank|guard|safety", re.IGNORECASE)
 _free_lists: dict[Endpoint, tuple[float, list[str]]] = {}
 
 
-def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = False) -> list[Seated]:
+def as_seated(
+    seats: Sequence[Seat], settings: Settings, council: Council | None = None
+) -> list[Seated]:
+    """With the searching and the effort of the `council`, as far as each model has them."""
     found, seen = [], Counter[str]()
+    research, effort = (council.research, council.effort) if council else (False, None)
     for named in seats:
         endpoint, model_id = locate(named.model or "", settings)
         model = f"{endpoint.route.name}:{model_id}"
@@ -40,6 +45,7 @@ def as_seated(seats: Sequence[Seat], settings: Settings, *, research: bool = Fal
             "provider": named.provider or maker(endpoint.route, model_id).lstrip("~"),
             "searches": research
             and would_search(endpoint.route, model_id, built_in=named.built_in),
+            "effort": effort if effort in traits_named(model).efforts else "default",
         }
         found.append(Seated(**named.model_dump(include=set(Seat.model_fields)) | fields))
     return found

@@ -7,6 +7,7 @@ from consensus.base.refusal import Refusal
 from consensus.base.text import listed
 from consensus.calls.availability import obstacle
 from consensus.config.settings import Settings
+from consensus.forms import CLAIM
 from consensus.modes import MODES
 from consensus.modes.vote.schema import VoteOptions
 from consensus.requests.schema import OPTIONS, Council, Seat
@@ -20,7 +21,7 @@ def candidates(council: Council, settings: Settings) -> list[Seated]:
     named = [seat for seat in council.seats or () if seat.model]
     if len(named) < len(council.seats or [None]):
         named += [Seat(model=model, built_in=True) for model in built_in_models(settings)]
-    return as_seated(named, settings, research=council.research)
+    return as_seated(named, settings, council)
 
 
 def sitting_of(could_sit: Sequence[Seated], council: Council, settings: Settings) -> Sitting:
@@ -35,8 +36,11 @@ def sitting_of(could_sit: Sequence[Seated], council: Council, settings: Settings
         s.provider: council.weights.get(s.provider, settings.weight(s.provider)) for s in seats
     }
     options = council.model_dump(include=OPTIONS) | {"blind": council.is_blind}
+    options["effort"] = council.effort or MODES[council.mode].effort
     if not MODES[council.mode].votes:
-        options |= VoteOptions().model_dump() | {"form": None}
+        options |= VoteOptions().model_dump()
+    elif council.form is None:
+        options["form"] = CLAIM
     chair = _chair(seats, council, settings)
     return Sitting(**options | {"seats": seats, "chair": chair, "weights": weights})
 
@@ -67,17 +71,18 @@ def _with_models(
             taken.append(min(pool, key=lambda s: (models[s.model], providers[s.provider])))
             seat = seat.model_copy(update={"model": taken[-1].model, "built_in": True})
         seats.append(seat)
-    return as_seated(seats, settings, research=council.research)
+    return as_seated(seats, settings, council)
 
 
 def _chair(seats: Sequence[Seated], council: Council, settings: Settings) -> Seated | None:
     """The one named, unless its provider is switched off; otherwise the first seat's model."""
     if not (MODES[council.mode].chaired and seats):
         return None
-    named = as_seated([Seat(model=council.chair)], settings) if council.chair else []
+    named = as_seated([Seat(model=council.chair)], settings, council) if council.chair else []
     choices = [s for s in named if s.provider not in council.without]
     choices += [s for s in seats if not obstacle(s.model, settings)] or seats
-    return Seated(id=CHAIR, model=choices[0].model, provider=choices[0].provider, title="Chair")
+    chosen = choices[0].model_dump(include={"model", "provider", "effort"})
+    return Seated(id=CHAIR, title="Chair", **chosen)
 
 
 def require_usable(sitting: Sitting, could_sit: Sequence[Seated], settings: Settings) -> None:

@@ -1,13 +1,16 @@
 """`consensus mcp`: a vote, a council and a board as tools, over standard input and output."""
 
 import time
+from typing import Any, Literal
 
 import anyio
 from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from consensus.base.refusal import Refusal
+from consensus.base.fields import Effort
+from consensus.base.options import Option
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.engine import Engine
 from consensus.records.describe import record_of
 from consensus.records.digest import Digest
@@ -22,10 +25,14 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
     limit = f"Each call is billed to the user, up to ${budget_usd:g}."
     server = MCPServer("consensus", instructions=limit, log_level="WARNING")
 
-    async def hold(mode: str, question: str, material: str, context: Context) -> Digest:
+    async def hold(
+        mode: str, question: str, material: str, context: Context, **fields: Any
+    ) -> Digest:
         documents = [Document(name="material", text=material)] if material.strip() else []
-        ask = Ask(question=question, mode=mode, documents=documents, budget_usd=budget_usd)
         try:
+            with refusing_invalid("The request"):
+                ask = Ask(question=question, mode=mode, documents=documents, **fields)
+            ask.budget_usd = budget_usd
             run_id = await run_sync(engine.start, ask)
             await _report_progress(engine, run_id, context)
             digest = Digest.of(await run_sync(engine.record, run_id))
@@ -36,10 +43,20 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
         return digest
 
     @server.tool()
-    async def vote(question: str, context: Context, material: str = "") -> Digest:
-        """Have several models vote on a claim or a yes-or-no question. `material` is any code or
-        text that they should read. Gives the verdict, how fragile it is, and the dissent."""
-        return await hold("vote", question, material, context)
+    async def vote(
+        question: str,
+        context: Context,
+        material: str = "",
+        form: Literal["claim", "choice", "number", "auto"] | None = None,
+        options: list[Option] | None = None,
+        unit: str | None = None,
+        effort: Effort | None = None,
+    ) -> Digest:
+        """Have several models vote on a claim or a yes-or-no question; choose among 2 to 20
+        `options`; or, with the form `number`, estimate a quantity in `unit`. `material` is any code
+        or text that they should read. Gives the answer, its reason, and the dissent."""
+        fields = {"form": form, "options": options or [], "unit": unit, "effort": effort}
+        return await hold("vote", question, material, context, **fields)
 
     @server.tool()
     async def council(question: str, context: Context, material: str = "") -> Digest:

@@ -8,11 +8,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from consensus.base.options import names_of
 from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.runs import upgrades
 from consensus.runs.log import Entry
-from consensus.runs.marks import Marks
+from consensus.runs.marks import Marks, Truth
 from consensus.runs.state import RunState
 from consensus.store import attachments, disk, scoring
 from consensus.store.database import Database
@@ -36,13 +37,17 @@ class Listed(Data):
     mode: str
     form: str | None
     status: str
+    options: list[str] | None
+    unit: str | None
     verdict: str | None
+    answer: str | float | None
     split: bool
     cost_usd: float | None
     follows: str | None
     kind: str
-    truth: bool | None
+    truth: Truth | None
     outcome: str = ""
+    tone: str | None = None  # the legend's name for its verdict
 
 
 class Holder(Data):
@@ -77,7 +82,6 @@ class Store:
             "created_at": state.created_at,
             "title": title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH] + "…",
             "mode": brief.council.mode,
-            "form": brief.council.form,
             "follows": brief.thread[-1].id if brief.thread else None,
             "series": series,
             "kind": marks.kind or brief.kind,
@@ -165,7 +169,7 @@ class Store:
         return {earlier["id"] for brief in briefs for earlier in brief["thread"]}
 
     def has_outcomes(self) -> bool:
-        marked = sa.select(runs.c.id).where(runs.c.truth.in_([True, False]))
+        marked = sa.select(runs.c.id).where(runs.c.truth >= sa.literal("", sa.Text))
         return bool(self._database.rows(marked.limit(1)))
 
     def picks(self, kind: str) -> dict[str, tuple[int, int]]:
@@ -250,8 +254,14 @@ def _marked(marks: Marks) -> Row:
 
 
 def _summary(state: RunState) -> dict[str, Any]:
+    council, tally = state.brief.council, state.tally if state.verdict else None
     return {
         "status": state.status,
+        "form": council.form,
+        "options": names_of(council.options) or None,
+        "unit": council.unit,
+        "answer": tally and tally.answer,
+        "range": tally and tally.range,
         "verdict": state.verdict.verdict if state.verdict else None,
         "split": bool(state.tally and state.tally.split),
         "cost_usd": None if state.veiled else state.cost_usd,

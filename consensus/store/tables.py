@@ -1,9 +1,30 @@
 """The store's tables. A change here needs a migration, and a new HEAD."""
 
+import json
+from functools import lru_cache
+from typing import Any
+
 import sqlalchemy as sa
 
 HEAD = "0002"
 metadata = sa.MetaData()
+
+
+class Json(sa.TypeDecorator[Any]):
+    """As text, by which PostgreSQL can group, unlike its own JSON."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else _parsed(value)
+
+
+_parsed = lru_cache(maxsize=256)(json.loads)  # a run's are read again with each of its seats
+
 
 # A summary of each run's log, for the history.
 runs = sa.Table(
@@ -15,12 +36,16 @@ runs = sa.Table(
     sa.Column("mode", sa.String, nullable=False),
     sa.Column("status", sa.String, nullable=False, index=True),
     sa.Column("form", sa.String),
+    sa.Column("options", Json),  # their names
+    sa.Column("unit", sa.String),
     sa.Column("verdict", sa.String),
+    sa.Column("answer", Json),
+    sa.Column("range", Json),
     sa.Column("split", sa.Boolean, nullable=False),
     sa.Column("cost_usd", sa.Double),
     sa.Column("follows", sa.String, index=True),
     sa.Column("kind", sa.String, nullable=False),
-    sa.Column("truth", sa.Boolean, index=True),
+    sa.Column("truth", Json, index=True),
     sa.Column("tag", sa.String),
     sa.Column("marks", sa.Text, nullable=False),
     sa.Column("marked_at", sa.Double, index=True),
@@ -78,6 +103,7 @@ scores = sa.Table(
     sa.Column("kind", sa.String, nullable=False),
     sa.Column("status", sa.String, nullable=False),
     sa.Column("vote", sa.String),
+    sa.Column("range", Json),
     sa.Column("confidence", sa.Double),
     sa.Column("counts_as_run", sa.Integer, nullable=False),  # 0 for a model's second seat
     sa.Column("abstained", sa.Integer, nullable=False),

@@ -5,9 +5,12 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Literal
 
+from consensus.base.options import names_of
 from consensus.base.schema import Data
 from consensus.base.text import counted
+from consensus.counting.blocs import Range
 from consensus.forms import form_of
+from consensus.forms.form import Answer
 from consensus.modes.vote.ballots import blocs
 from consensus.modes.vote.sentences import headline
 from consensus.records.record import Record
@@ -25,6 +28,15 @@ class Snapshot(Data):
     votes: dict[str, str]
     text: str
     failed: list[str] = []
+    options: list[str] = []
+    unit: str | None = None
+    range: Range | None = None
+    headline: str = ""
+
+    def compares_with(self, other: Snapshot) -> bool:
+        """A pack's edit, or a new reading of the question, may have changed what is asked."""
+        asked = [(set(each.options), each.unit, each.range is None) for each in (self, other)]
+        return asked[0] == asked[1]
 
 
 class Move(Data):
@@ -59,6 +71,10 @@ def snapshot(record: Record) -> Snapshot | None:
         at=record.created_at,
         votes={name: s.vote for name, s in _by_name(record).items() if s.vote and not s.carried},
         text=(record.synthesis or "").removeprefix(record.caveat or "").strip() or "\n".join(said),
+        options=names_of(record.options),
+        unit=record.unit,
+        range=record.range,
+        headline=record.headline,
         failed=sorted({failure.seat for failure in record.failures}),
     )
 
@@ -72,8 +88,12 @@ def in_vote(before: Snapshot, after: Snapshot, record: Record) -> Change | None:
     ]
     if not moved:
         return None
-    was = _verdict(record, after.votes | before.votes)
-    now = _verdict(record, before.votes | after.votes)
+    was, _ = _verdict(record, after.votes | before.votes)
+    now, answer = _verdict(record, before.votes | after.votes)
+    if before.range:  # estimates always wander, so a number is news once it leaves its old range
+        if not isinstance(answer, float) or before.range[0] <= answer <= before.range[1]:
+            return None
+        was = before.headline
     turn = "is still" if was == now else f"was {was}, and is now"
     sentence = f"The verdict {turn} {now}. {counted(len(moved), 'seat')} moved."
     if now != record.headline:
@@ -93,12 +113,18 @@ def _by_name(record: Record) -> dict[str, Voice]:
     return {seat.name if namesakes[seat.name] == 1 else seat.id: seat for seat in record.seats}
 
 
-def _verdict(record: Record, votes: dict[str, str]) -> str:
-    seats = [s.model_copy(update={"vote": votes.get(name)}) for name, s in _by_name(record).items()]
+def _verdict(record: Record, votes: dict[str, str]) -> tuple[str, Answer]:
+    """The headline and the answer under these votes."""
+    form = form_of(record)
+    cast = {name: vote for name, vote in votes.items() if vote != form.abstention}
+    seats = [
+        seat.model_copy(update={"vote": cast.get(name), "abstains": False, "range": None})
+        for name, seat in _by_name(record).items()
+    ]
     every = list(blocs(seats, record.council.weights, pending=()).values())
-    form = form_of(record.council)
-    verdict = form.count(every)
-    return headline(form, verdict, split=form.is_split(verdict, every))
+    verdict, answer = form.count(every), form.answer(every)
+    split = form.is_split(verdict, every)
+    return headline(type(form), verdict, answer, split=split, unit=record.unit), answer
 
 
 def _words(seen: Snapshot) -> list[str]:

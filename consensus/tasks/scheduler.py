@@ -28,6 +28,8 @@ class Point(Data):
     run: str
     at: float
     verdict: str | None
+    options: list[str] | None
+    answer: str | float | None
     votes: dict[str, int]
 
 
@@ -228,7 +230,14 @@ class Scheduler:
     def _points(self, task: Task) -> list[Point]:
         rows = self._engine.store.history(series=task.series, limit=_CHARTED)
         points = {
-            row.id: Point(run=row.id, at=row.created_at, verdict=row.verdict, votes={})
+            row.id: Point(
+                run=row.id,
+                at=row.created_at,
+                verdict=row.verdict,
+                options=row.options,
+                answer=row.answer,
+                votes={},
+            )
             for row in reversed(rows)
         }
         cast = sa.select(scores.c.run_id, scores.c.vote, sa.func.count().label("seats"))

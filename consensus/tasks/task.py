@@ -5,17 +5,24 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from consensus.base.fields import Budget, Name
+from consensus.base.options import Line, Options
 from consensus.base.schema import Data, Schema
+from consensus.modes.vote.schema import FormName
 from consensus.records.record import Record
 from consensus.requests.schema import Ask
 from consensus.tasks import changes
 from consensus.tasks.schedule import Schedule
+
+_ASKS = {"question", "council", "form", "options", "unit", "research"}
 
 
 class Plan(Schema):
     name: Name
     question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     council: Name = "court"
+    form: FormName | None = None
+    options: Options = []
+    unit: Line | None = None
     research: bool = False
     schedule: Schedule = Schedule()
     budget_usd: Budget = 0.5  # for each run
@@ -29,7 +36,8 @@ class Plan(Schema):
 
     @property
     def ask(self) -> Ask:
-        return Ask(**self.model_dump(include={"question", "council", "research", "budget_usd"}))
+        fields = self.model_dump(include={*_ASKS, "budget_usd"})
+        return Ask(**{name: value for name, value in fields.items() if value != []})
 
     def due_after(self, now: float) -> float | None:
         return None if self.paused else self.schedule.after(now)
@@ -57,8 +65,7 @@ class Task(Data):
             self.unposted = None
         if (old.schedule, old.paused) != (plan.schedule, plan.paused):
             self.next_at = plan.due_after(now)
-        asks = {"question", "council", "research"}
-        if old.model_dump(include=asks) != plan.model_dump(include=asks):
+        if old.model_dump(include=_ASKS) != plan.model_dump(include=_ASKS):
             self.baseline = self.interim = self.change = self.problem = None
             self.outdated = self.pending
 
@@ -76,7 +83,7 @@ class Task(Data):
         self.problem = None if seen else _trouble(record)
         if not seen or not self.plan.watch or record.id == self.outdated:
             return
-        if self.baseline is None:
+        if self.baseline is None or not self.baseline.compares_with(seen):
             self.baseline = seen
         elif record.form:
             self._watch_vote(self.baseline, seen, record)

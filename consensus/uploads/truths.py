@@ -22,6 +22,10 @@ def truth_in(label: str) -> bool | None:
     return _MEANINGS.get(_word(label))
 
 
+def is_blank(label: str) -> bool:
+    return _word(label) in _BLANK
+
+
 def is_understood(label: str) -> bool:
     return _word(label) in _MEANINGS
 

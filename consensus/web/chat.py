@@ -12,8 +12,11 @@ from pydantic import Field
 from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.engine import Engine
+from consensus.forms import AUTO
+from consensus.records.describe import record_of
 from consensus.records.digest import Digest
 from consensus.records.record import Record
+from consensus.records.watch import watch
 from consensus.requests.schema import Ask, Document
 from consensus.web import streams
 from consensus.web.exchange import Api, engine, request_key
@@ -107,7 +110,7 @@ def complete(body: ChatRequest) -> Response:
         response.status_code = 502
         response.headers["x-should-retry"] = "false"  # the client would pay for the run again
         return response
-    message = {"role": "assistant", "content": _lead(record.verdict) + Digest.of(record).text}
+    message = {"role": "assistant", "content": _lead(record.gist) + Digest.of(record).text}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
     return jsonify(_envelope(record.id, body, "", choices=[choice], usage=_usage(record)))
 
@@ -125,6 +128,7 @@ def _ask(body: ChatRequest) -> Ask:
     ask = Ask(
         question=last.text,
         council=body.model,
+        usual_form=AUTO,
         documents=[Document(name="the conversation so far", text=said)] if said else [],
     )
     if told := "\n\n".join(m.text for m in body.messages if m.role in _INSTRUCTING).strip():
@@ -141,9 +145,15 @@ def _chunks(running: Engine, run_id: str, body: ChatRequest) -> Iterator[str]:
 
     try:
         yield chunk({"role": "assistant", "content": ""})
-        for batch in running.follow(run_id):
-            verdicts = [json.loads(e.data)["verdict"] for e in batch if e.type == "verdict"]
-            yield chunk({"content": _lead(verdicts[0])}) if verdicts else streams.HEARTBEAT
+        led = False
+        for frame in watch(run_id, running.follow(run_id)):
+            is_due = frame.state.verdict and not led
+            led |= bool(is_due)
+            yield (
+                chunk({"content": _lead(record_of(frame.state).gist)})
+                if is_due
+                else streams.HEARTBEAT
+            )
     except GeneratorExit:
         running.cancel(run_id)  # a chat client's Stop is a hang-up
         raise

@@ -144,7 +144,7 @@ def cancel(run_id: str) -> Named:
 
 @api.call("POST /runs/<run_id>/again", 202)
 def again(run_id: str, body: Again) -> Named:
-    """Start a new run of the same question and models, in another mode or with research."""
+    """Start a new run of the same question and models, in another mode, form or effort."""
     return Named(id=engine().start_again(run_id, body, request_key()))
 
 

@@ -25,6 +25,7 @@ _SENT_APART: dict[str, Any] = {
     "seats": _WORDS,
     "documents": {"__all__": {"text"}},
     "checks": True,
+    "council": {"options"},
 }
 _SENT_ONCE = {"question": True, "thread": True}
 
@@ -83,7 +84,8 @@ def _as_frames(watched: Iterable[Frame]) -> Iterator[str]:
         record = "null"
         if frame.reshaped:
             record = record_of(frame.state).model_dump_json(exclude=left_out)
-            left_out = _SENT_APART | _SENT_ONCE
+            are_known = {"options": True} if frame.state.brief.council.options else {}
+            left_out = _SENT_APART | _SENT_ONCE | are_known
         message = f'data: {{"record": {record}, "words": {json.dumps(words)}}}\n\n'
         yield message if words or frame.reshaped else HEARTBEAT
     yield "event: end\ndata: {}\n\n"

@@ -43,6 +43,8 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     fields = options(endpoint, request)
     if request.system:
         fields["system"] = request.system
+    if request.effort:
+        fields["output_config"] = {"effort": request.effort}
     messages = request.turns
     spent: Counter[str] = Counter()
     spoke = interrupted = False

@@ -71,8 +71,14 @@ def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens"
 
 
 def extra_body(endpoint: Endpoint, request: Request) -> Json:
-    traits = request.traits
-    return {**endpoint.route.body, **(traits.searching if request.search else traits.unsearched)}
+    """The gateways take effort as the Responses format does."""
+    searching = request.traits.searching if request.search else request.traits.unsearched
+    thinking = {"reasoning": {"effort": request.effort}} if request.effort else {}
+    return {**endpoint.route.body, **searching, **thinking}
+
+
+def reasoning_effort(request: Request) -> Json:
+    return {"reasoning_effort": request.effort} if request.effort else {}
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:

@@ -46,12 +46,13 @@ def client(endpoint: Endpoint) -> genai.Client:
 
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
-    thinks = request.traits.takes_thinking
+    level = types.ThinkingLevel(request.effort.upper()) if request.effort else None
+    thinking = types.ThinkingConfig(include_thoughts=True, thinking_level=level)
     config = types.GenerateContentConfig(
         system_instruction=request.system,
         max_output_tokens=request.max_tokens,
         temperature=request.temperature,
-        thinking_config=types.ThinkingConfig(include_thoughts=True) if thinks else None,
+        thinking_config=thinking if request.traits.takes_thinking else None,
         tools=[types.Tool.model_validate(endpoint.route.search_tool)] if request.search else None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         automatic_continuation=False,

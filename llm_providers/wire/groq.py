@@ -7,7 +7,7 @@ import groq
 
 from llm_providers.contract import Endpoint, ModelInfo, Piece, Request
 from llm_providers.transport import events, http_client
-from llm_providers.wire.chat import options, pieces
+from llm_providers.wire.chat import options, pieces, reasoning_effort
 
 
 @lru_cache(maxsize=8)
@@ -26,6 +26,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         messages=request.chat,
         stream=True,
         **options(endpoint, request, "max_completion_tokens"),
+        **reasoning_effort(request),
     ) as response:
         yield from pieces(events(response.http_response), request.max_tokens)
 

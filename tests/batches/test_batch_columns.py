@@ -7,6 +7,7 @@ import pytest
 
 from consensus.base.refusal import Refusal
 from consensus.batches.columns import marks_of, usage_of
+from consensus.requests.schema import Council
 from consensus.uploads.sheets import read_sheet
 from tests.batches.test_batches import results, workbook
 from tests.support import HAIKU, eventually
@@ -18,7 +19,7 @@ ROWS = [{"question": ICE, "label": "yes"}, {"question": FIRE, "label": "no"}]
 
 def read(name, data, column=None):
     sheet = read_sheet(name, data if isinstance(data, bytes) else data.encode(), column)
-    return sheet.questions(), [mark.truth for mark in marks_of(sheet)]
+    return sheet.questions(), [mark.truth for mark in marks_of(sheet, Council())]
 
 
 def upload(user, text, name="q.csv", **query):
@@ -93,7 +94,7 @@ def test_an_unknown_label_never_drops_the_others(heading, labels, truths):
 
 def test_unknown_labels_are_listed_with_their_rows():
     sheet = read_sheet("q.csv", b"claim,label\nA,true\nB,mixed\nC,false\nD,mixed\nE,tbd\nF,")
-    assert usage_of(sheet).notes == [
+    assert usage_of(sheet, Council()).notes == [
         "Neither true nor false, so left blank: “mixed” (row 3 and 1 more) and “tbd” (row 6)."
     ]
 

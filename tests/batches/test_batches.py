@@ -10,6 +10,7 @@ import pytest
 from consensus.base.refusal import Refusal
 from consensus.batches.batch import Batches
 from consensus.batches.columns import marks_of
+from consensus.requests.schema import Council
 from consensus.uploads.sheets import read_sheet
 from tests.fake import Reply
 from tests.support import GROK, HAIKU, LUNA, eventually, rejection, votes
@@ -55,7 +56,10 @@ FILES = {
 def test_a_file_as_people_save_it_reads_as_a_clean_one(name):
     sheet = read_sheet(name, FILES[name])
     assert (
-        list(zip(sheet.questions(), (mark.truth for mark in marks_of(sheet)), strict=True)) == ROWS
+        list(
+            zip(sheet.questions(), (mark.truth for mark in marks_of(sheet, Council())), strict=True)
+        )
+        == ROWS
     )
 
 
@@ -110,7 +114,7 @@ def test_unusual_utf8_is_never_taken_for_another_encoding(text):
 )
 def test_the_question_and_the_truth_are_told_from_columns_that_look_like_them(text):
     sheet = read_sheet("q.csv", text.encode())
-    assert (sheet.questions(), marks_of(sheet)[0].truth) == (["Is it?"], True)
+    assert (sheet.questions(), marks_of(sheet, Council())[0].truth) == (["Is it?"], True)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +137,7 @@ def test_the_question_and_the_truth_are_told_from_columns_that_look_like_them(te
 def test_an_ambiguous_file_is_refused_with_its_cause(name, data, words):
     with pytest.raises(Refusal) as refusal:
         sheet = read_sheet(name, data)
-        marks_of(sheet), sheet.questions()
+        marks_of(sheet, Council()), sheet.questions()
     assert words in refusal.value.message
 
 

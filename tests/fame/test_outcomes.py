@@ -5,8 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from consensus.counting.logit import Cast
 from consensus.forms.claim import line_up
-from consensus.forms.claim.earned import Cast, Votes
+from consensus.forms.claim.earned import Votes
 from tests.support import GROK, HAIKU, LUNA, rejection, votes
 
 

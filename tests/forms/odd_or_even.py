@@ -12,7 +12,7 @@ from llm_providers.messages import Message, Words
 class OddOrEven(Form):
     votes = ("ODD", "EVEN")
 
-    def prompt(self, brief, seat, question, **argument):
+    def prompt(self, seat, question, **argument):
         return Prompt("End with VOTE: ODD or VOTE: EVEN.", Message("user", (Words(question),)))
 
     def read(self, reply, seat):

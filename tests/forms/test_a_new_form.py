@@ -14,7 +14,7 @@ SEATS = [HAIKU, LUNA, GROK]
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch, fake):
-    monkeypatch.setitem(FORMS, "parity", OddOrEven())
+    monkeypatch.setitem(FORMS, "parity", OddOrEven)
     fake.script = votes(Reply("VOTE: ODD"), xai=Reply("VOTE: EVEN"))
 
 
@@ -30,7 +30,6 @@ def test_it_votes_argues_and_is_recounted_listed_and_imported_through_the_api(us
     argued = user.then(record, "argue")
     assert (argued["first_verdict"], argued["verdict"]) == ("ODD", "EVEN")
     assert user.record(user.post("runs/import", 201, **argued)["id"])["verdict"] == "EVEN"
-    assert user.ask("Eight?", follows=record["id"])["form"] == "parity"
 
 
 def test_a_reply_that_it_cannot_read_is_restated_in_its_own_votes(user, fake):
@@ -46,4 +45,4 @@ def test_it_is_asked_from_the_command_line(command):
 
 
 def test_an_unknown_form_is_refused_with_those_there_are(user):
-    assert "'claim' or 'parity'" in user.refused(form="riddle")
+    assert "'auto' or 'parity'" in user.refused(form="riddle")

@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from consensus.counting import fragility
-from consensus.counting.blocs import Bloc, exact
-from consensus.counting.prices import Unasked
+from consensus.counting.blocs import PENDING, Bloc, exact
+from consensus.counting.thrift import Unasked
 from consensus.forms.claim.count import STANCES, count, is_split, settled
 from consensus.forms.claim.overturn import seats_to_overturn
 from consensus.forms.claim.thrift import next_wave
@@ -66,10 +66,10 @@ def test_partly_true_needs_most_of_the_seats_weight_to_say_so():
 
 
 @settings(max_examples=400)
-@example(court((3, P), (3, P), (2, "PENDING"), (2, "PENDING"), (2, "PENDING")))
-@given(councils([A, D, P, P, None, "PENDING"]).filter(lambda c: len(places(c, ["PENDING"])) <= 4))
+@example(court((3, P), (3, P), (2, PENDING), (2, PENDING), (2, PENDING)))
+@given(councils([A, D, P, P, None, PENDING]).filter(lambda c: len(places(c, [PENDING])) <= 4))
 def test_a_verdict_is_early_exactly_when_no_outcome_could_change_it(blocs):
-    pending = places(blocs, ["PENDING"])
+    pending = places(blocs, [PENDING])
     outcomes = product([A, D, P, None], repeat=len(pending))
     possible = {named(changed(blocs, dict(zip(pending, o, strict=True)))) for o in outcomes}
     certain = settled(blocs) and named(blocs)
@@ -91,15 +91,18 @@ def test_the_fewest_seats_to_overturn_agrees_with_brute_force(blocs):
 
 
 def test_equal_weights_and_the_loss_of_a_provider_are_recounts():
+    def still_agrees(others):
+        return count(others) == A
+
     blocs = dict(zip("abc", court((3, A), (1, D), (1, D)), strict=True))
-    assert not fragility.survives_equal_weights(count, list(blocs.values()))
-    assert fragility.pivotal_providers(count, blocs) == ["a"]
+    assert not fragility.survives_equal_weights(still_agrees, list(blocs.values()))
+    assert fragility.pivotal_providers(still_agrees, blocs) == ["a"]
 
 
 def waves(truth, prices):
-    known = [Bloc(bloc.weight, ["PENDING"] * len(bloc.votes)) for bloc in truth]
+    known = [Bloc(bloc.weight, [PENDING] * len(bloc.votes)) for bloc in truth]
     while not settled(known):
-        pending = places(known, ["PENDING"])
+        pending = places(known, [PENDING])
         groups = [[Unasked(p, prices(p)) for p in pending if p[0] == b] for b in range(len(known))]
         wave = next_wave(known, groups)
         assert wave
@@ -123,7 +126,7 @@ def test_the_first_wave_is_the_cheapest_that_could_settle_it(costs):
         sum(map(prices.get, seats))
         for size in range(1, 9)
         for seats in combinations(prices, size)
-        if settled(changed(truth, {place: "PENDING" for place in prices if place not in seats}))
+        if settled(changed(truth, {place: PENDING for place in prices if place not in seats}))
     )
     first, _ = next(waves(truth, prices.get))
     assert sum(map(prices.get, first)) == cheapest

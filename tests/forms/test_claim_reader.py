@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consensus.forms.claim.reader import read_ballot, reasons_in
+from consensus.forms.claim.reader import LAYOUT, read_ballot
 from tests.support import ROOT
 
 CASES = list(map(json.loads, (ROOT / "tests/data/ballots.jsonl").read_text("utf-8").splitlines()))
@@ -129,13 +129,16 @@ def test_the_summary_keeps_its_own_characters():
 
 def test_reasons_hold_no_vote():
     assert (
-        reasons_in("Because.\n\n## Vote\nAGREE\n**Confidence:** 9\nSUMMARY: So.") == "Because.\nSo."
+        LAYOUT.reasons_in("Because.\n\n## Vote\nAGREE\n**Confidence:** 9\nSUMMARY: So.")
+        == "Because.\nSo."
     )
 
 
 def test_reasons_keep_their_signs_and_code():
     reasons = "-5 is below 0, 2**3 is 8,\n1. and `__init__` runs."
-    assert reasons_in(f"{reasons}\nVOTE: AGREE\nSUMMARY: 2**3 > -5") == f"{reasons}\n2**3 > -5"
+    assert (
+        LAYOUT.reasons_in(f"{reasons}\nVOTE: AGREE\nSUMMARY: 2**3 > -5") == f"{reasons}\n2**3 > -5"
+    )
 
 
 @given(

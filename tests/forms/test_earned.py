@@ -4,7 +4,8 @@ import random
 import numpy as np
 import pytest
 
-from consensus.forms.claim.earned import Cast, Fit, Votes
+from consensus.counting.logit import Cast
+from consensus.forms.claim.earned import Fit, Votes
 from tests.fake import Reply, ballot
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, MISTRAL

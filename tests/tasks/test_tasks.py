@@ -9,6 +9,7 @@ from consensus.engine import Engine
 from consensus.tasks.scheduler import Scheduler
 from consensus.tasks.task import Plan
 from tests.fake import Reply
+from tests.forms.support import estimate
 from tests.scripts import deliberating
 from tests.support import GROK, HAIKU, LUNA, QUESTION, eventually, rejection, votes
 
@@ -186,3 +187,22 @@ def test_a_task_with_no_quorum_names_the_cause(clock, fake):
     task = clock(schedule={"every": "hours"})
     task.tick(3600)
     assert "Invalid API key" in task.task.problem
+
+
+def test_a_watched_choice_changes_with_its_winner(clock, fake):
+    task = clock(options=["Rust", "Go"], schedule={"every": "hours"})
+    for option in ("Go", "Go", "Rust"):
+        fake.script = votes(option)
+        task.tick(3600)
+    assert task.task.change.sentence == "The verdict was Go, and is now Rust. 3 seats moved."
+
+
+def test_a_watched_number_changes_only_once_it_leaves_its_range(clock, fake):
+    task = clock(form="number", unit="km", schedule={"every": "hours"})
+    for figure in (100, 108, 116):
+        fake.script = votes(estimate(figure, f"{figure - 20} to {figure + 20}"))
+        task.tick(3600)
+    assert task.task.change is None
+    fake.script = votes(estimate(124))
+    task.tick(3600)
+    assert task.task.change.sentence.startswith("The verdict was 100 km, and is now 124 km.")

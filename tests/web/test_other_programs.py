@@ -116,6 +116,10 @@ def test_the_mcp_client_holds_a_vote_with_progress_and_cannot_pass_the_budget(
                 "council", {"question": "Why?", "material": "x " * 200_000}
             )
             assert dear.is_error and "budget" in dear.content[0].text
+            fake.script = votes("Go")
+            chosen = await client.call_tool("vote", {"question": "?", "options": ["Rust", "Go"]})
+            assert chosen.structured_content["answer"] == "Go"
+            assert chosen.structured_content["because"].endswith("The evidence points one way.")
 
     anyio.run(use)
     assert progress == sorted(set(progress)) and progress[-1] == 3

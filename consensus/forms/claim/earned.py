@@ -1,21 +1,19 @@
-"""Learns from outcomes how far to trust each model: Bayesian logistic regression.
+"""Learns from outcomes how far to trust each model on a claim.
 
 The log-odds of "true" is a shared weight on the pooled votes, plus each model's own departure from
-it, both for the vote and for the vote times its confidence. How far the models differ is not
-fixed: the fit is averaged over several spreads, each by its evidence.
+it, both for the vote and for the vote times its confidence.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from consensus.counting import logit
+from consensus.counting.logit import Array, Cast
 from consensus.forms.claim.count import LEANINGS
 
-Array = NDArray[np.float64]
-FEWEST_OUTCOMES = 20
 SPREADS = (0.05, 0.12, 0.25, 0.5, 1.0)
 _ALIKE = 0.5  # the correlation of two models' votes that pooling assumes
 # The priors of the lean toward "true", the pooled vote, the pooled confidence, and how that lean
@@ -26,12 +24,6 @@ _CONFIDENCE_SPREAD = 0.4  # as a share of the votes' spread
 _USUAL_LEAD = 1.5
 _SUREST = 0.99
 _MOST_MODELS = 100  # the rarest beyond these count as new
-
-
-class Cast(NamedTuple):
-    model: str
-    vote: str | None
-    confidence: float | None
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ class Votes:
         cells = [
             (row, columns.setdefault(model, len(columns)), LEANINGS[vote], confidence)
             for row, question in enumerate(questions)
-            for model, vote, confidence in question
+            for model, vote, confidence, _ in question
             if vote in LEANINGS
         ]
         table = np.array(cells, dtype=float).reshape(-1, 4)
@@ -72,12 +64,6 @@ class Votes:
         return Votes(list(models), self.signs[:, chosen], self.logits[:, chosen])
 
 
-class _Posterior(NamedTuple):
-    weights: Array
-    covariance: Array
-    log_evidence: float
-
-
 class Fit:
     def __init__(
         self, votes: Votes, truths: NDArray[np.bool_], spreads: Sequence[float] = SPREADS
@@ -92,22 +78,17 @@ class Fit:
         )
         features, size = self._features(votes), len(self.models)
         mean = np.concatenate([_SHARED_MEAN, np.zeros(2 * size)])
-        self._posteriors: list[_Posterior] = []
-        for spread in spreads:
-            own = np.repeat([spread, spread * _CONFIDENCE_SPREAD], size)
-            start = self._posteriors[-1].weights if self._posteriors else mean
-            precision = np.concatenate([_SHARED_SPREAD, own]) ** -2.0
-            self._posteriors.append(_laplace(features, truths, mean, precision, start))
-        evidence = np.array([posterior.log_evidence for posterior in self._posteriors])
-        self._shares = np.exp(evidence - np.logaddexp.reduce(evidence))
+        own = np.repeat([1, _CONFIDENCE_SPREAD], size)
+        priors = [np.concatenate([_SHARED_SPREAD, spread * own]) for spread in spreads]
+        against = features * np.where(truths, -1.0, 1.0)[:, None]
+        rivals = logit.Rivals(against, np.arange(len(truths)), np.ones(len(truths)))
+        self._posteriors, self._shares = logit.fit(rivals, mean, priors)
 
     def predict(self, votes: Votes) -> Array:
-        """The chance of "true", drawn toward one half as far as the weights are in doubt."""
-        features, chances = self._features(votes), []
-        for weights, covariance, _ in self._posteriors:
-            variance = ((features @ covariance) * features).sum(axis=1)
-            chances.append(_logistic(features @ weights / np.sqrt(1 + np.pi * variance / 8)))
-        chance: Array = self._shares @ np.array(chances)
+        """The chance of "true"."""
+        features = self._features(votes)
+        odds = np.array([logit.tempered(features, posterior) for posterior in self._posteriors])
+        chance: Array = self._shares @ (0.5 * (1 + np.tanh(odds / 2)))
         return chance
 
     def influence(self) -> dict[str, float]:
@@ -134,34 +115,3 @@ class Fit:
         known = np.array([[a == b for b in self.models] for a in votes.models], dtype=float)
         known = known.reshape(len(votes.models), len(self.models))
         return np.column_stack([*shared, signs @ known, surer @ known])
-
-
-def _logistic(odds: Array) -> Array:
-    return np.asarray(0.5 * (1 + np.tanh(odds / 2)))
-
-
-def _laplace(
-    features: Array, truths: NDArray[np.bool_], mean: Array, precision: Array, weights: Array
-) -> _Posterior:
-    """Newton's method, halving any step that overshoots."""
-    sides = np.where(truths, -1.0, 1.0)
-
-    def loss(at: Array) -> float:
-        misfit = np.logaddexp(0, sides * (features @ at)).sum()
-        return float(misfit + precision @ (at - mean) ** 2 / 2)
-
-    current = loss(weights)
-    while True:
-        chance = _logistic(features @ weights)
-        gradient = features.T @ (chance - truths) + precision * (weights - mean)
-        curvature = (features.T * (chance * (1 - chance))) @ features + np.diag(precision)
-        step = np.linalg.solve(curvature, gradient)
-        if gradient @ step < 1e-6:
-            break
-        while (lower := loss(weights - step)) > current:
-            step = step / 2
-        if lower == current:
-            break
-        weights, current = weights - step, lower
-    occam = (np.log(precision).sum() - np.linalg.slogdet(curvature)[1]) / 2
-    return _Posterior(weights, np.linalg.inv(curvature).astype(float), occam - current)

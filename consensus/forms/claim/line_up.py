@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from consensus.counting.logit import Array
 from consensus.forms.claim import track
-from consensus.forms.claim.earned import Array, Fit, Votes
+from consensus.forms.claim.earned import Fit, Votes
 from consensus.forms.claim.track import Truths
 
 _MOST_MODELS = 16

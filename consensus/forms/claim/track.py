@@ -1,7 +1,7 @@
 """What outcomes say of the ways to count votes. Whatever is learned is cross-validated."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations
 
@@ -9,30 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consensus.counting.blocs import Bloc, Vote, exact
+from consensus.counting.learning import Rows, cross_validated
+from consensus.counting.logit import Array, Cast
 from consensus.forms.claim.count import LEANINGS, STANCES, count
-from consensus.forms.claim.earned import Array, Cast, Fit, Votes
+from consensus.forms.claim.earned import Fit, Votes
 
 Truths = NDArray[np.bool_]
-Rows = NDArray[np.intp]
-FOLDS = 5
 AS_GOOD = 0.01  # a point of accuracy
 _FEWEST_SHARED = 10
-_HEAVIEST = 3
 
 
 def credit(leanings: Array, truths: Truths) -> Array:
     """1 for right and 0 for wrong; a tie, PARTIAL or no vote is half right."""
     toward_truth: Array = np.sign(np.nan_to_num(leanings)) * np.where(truths, 1, -1)
     return (1 + toward_truth) / 2
-
-
-def cross_validated(size: int, learn: Callable[[Rows, Rows], Array]) -> Array:
-    """`learn` gets the rows to learn from and the rows to answer."""
-    answers = np.zeros(size)
-    folds = np.array_split(np.random.default_rng(0).permutation(size), FOLDS)
-    for test in folds:
-        answers[test] = learn(np.setdiff1d(np.arange(size), test), test)
-    return answers
 
 
 def earned(votes: Votes, truths: Truths, **options: Sequence[float]) -> Array:
@@ -70,17 +60,6 @@ def counted(
         return LEANINGS.get(count([Bloc(exact(weights[p]), v) for p, v in blocs.items()]), 0.0)
 
     return np.array([verdict(tuple((providers[c.model], c.vote) for c in q)) for q in questions])
-
-
-def ranks(fit: Fit, providers: Mapping[str, str]) -> dict[str, float]:
-    """Each provider's earned influence, on the scale of the ranks."""
-    held = dict.fromkeys(providers.values(), 0.0)
-    for model, influence in fit.influence().items():
-        held[providers[model]] += influence
-    most = max(held.values())
-    if most <= 0:
-        return dict.fromkeys(held, 1.0)
-    return {name: round(2 * _HEAVIEST * max(0, weight) / most) / 2 for name, weight in held.items()}
 
 
 def error_correlations(votes: Votes, truths: Truths) -> Iterator[tuple[str, str, float]]:

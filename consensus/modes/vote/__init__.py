@@ -17,14 +17,15 @@ def _check(brief: Brief, alone: bool) -> None:
 
 MODE = Mode(
     about=About(
-        placeholder="Ask a yes-or-no question, or state a claim…",
+        placeholder="State a claim, or ask whether, which or how many…",
         heading="What shall we check",
         method="Each seat votes alone. Its vote rolls up to its provider, whose weight counts "
-        "once. A side wins with more than half of the weight cast.",
+        "once. They vote on a claim, choose among options, or estimate a number.",
         examples=[
             "Is the Pacific the largest ocean?",
             "We use only ten percent of our brains.",
-            "Should a team of four start a new product on microservices?",
+            "Should a team of four start with a monolith or microservices?",
+            "How many piano tuners work in Chicago?",
         ],
         menus={
             "rounds": {"1": "1: vote alone", "2": "2: then argue once", "3": "3: then argue twice"}
@@ -37,4 +38,5 @@ MODE = Mode(
     announce=announce,
     check=_check,
     votes=True,
+    effort="low",
 )

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from consensus.base.options import texts_of
 from consensus.calls import prompts
 from consensus.calls.dispatch import Job
-from consensus.counting.blocs import PENDING, Bloc, Vote, exact
+from consensus.counting.blocs import PENDING, Bloc, Range, Vote, exact
 from consensus.forms import form_of
 from consensus.modes.stages.answers import besides
 from consensus.reading.ballot import Ballot
@@ -17,6 +18,7 @@ from consensus.runs.events import CallKey
 from consensus.runs.result import Voice, voice_in
 from consensus.runs.state import RunState
 
+ABSTAINS = "ABSTAIN"  # the tone of an abstention, whatever its word
 BALLOT_TOKENS = 500
 UNDECIDED = ("waiting", "running", "skipped", "cancelled")
 
@@ -34,17 +36,18 @@ def ballot_jobs(
     subject: str | None = None,
     extras: Callable[[Seated], dict[str, Any]] = lambda seat: {},
 ) -> list[Job]:
-    form, question = form_of(brief.council), subject or brief.question
+    form, question = form_of(brief), subject or brief.question
     documents = Source(document.text for document in brief.documents)
+    options = texts_of(brief.council.options).values()
 
     def job(seat: Seated) -> Job:
         def prompt() -> prompts.Prompt:
-            return form.prompt(brief, seat, question, **extras(seat))
+            return form.prompt(seat, question, **extras(seat))
 
         def read(reply: str) -> Ballot | None:
             ballot = form.read(reply, seat)
             if ballot and brief.documents:
-                heard = extras(seat).get("others", ())
+                heard = [*extras(seat).get("others", ()), *form.votes, *options]
                 ballot.quotes = check_quotes(reply, documents, besides(brief, question, heard))
             return ballot
 
@@ -54,7 +57,7 @@ def ballot_jobs(
             seat,
             prompt,
             read,
-            partial(form.restate, question),
+            partial(form.restate, seat, question),
             search=True,
             subject=subject,
             usual_tokens=BALLOT_TOKENS,
@@ -67,6 +70,12 @@ def voices(state: RunState, round_: int) -> list[Voice]:
     """Each seat in a round. One that fails after the first keeps its earlier vote."""
     seats = state.brief.council.seats
     now = [voice_in(state, CallKey(stage_of(round_), round_, seat.id), seat) for seat in seats]
+    form = form_of(state.brief)
+    for voice in now:
+        if voice.vote == form.abstention:
+            voice.abstains, voice.tone = True, ABSTAINS
+        elif voice.vote:
+            form.complete(voice)
     if round_ == 1:
         return now
     merged = []
@@ -82,7 +91,8 @@ def voices(state: RunState, round_: int) -> list[Voice]:
             }
             merged.append(before.model_copy(update=failure))
         else:
-            voice.moved_from = before.vote if voice.vote not in (None, before.vote) else None
+            if voice.vote not in (None, before.vote):
+                voice.moved_from = before.shown or before.vote
             merged.append(voice)
     return merged
 
@@ -91,10 +101,16 @@ def blocs(
     seats: Sequence[Voice], weights: Mapping[str, float], pending: Sequence[str] = UNDECIDED
 ) -> dict[str, Bloc]:
     votes: dict[str, list[Vote]] = {voice.provider: [] for voice in seats}
+    ranges: dict[str, list[Range | None]] = {name: [] for name in votes}
     for voice in seats:
-        cast = None if voice.vote == "ABSTAIN" else voice.vote
+        if voice.counts and voice.status not in pending:
+            ranges[voice.provider].append(voice.range)
+        cast = voice.vote if voice.counts else None
         votes[voice.provider].append(PENDING if voice.status in pending else cast)
-    return {name: Bloc(exact(weights[name]), cast) for name, cast in votes.items()}
+    return {
+        name: Bloc(exact(weights[name]), cast, ranges[name] if any(ranges[name]) else ())
+        for name, cast in votes.items()
+    }
 
 
 def ends_the_argument(state: RunState, round_: int) -> bool:
@@ -104,5 +120,5 @@ def ends_the_argument(state: RunState, round_: int) -> bool:
     if round_ < max(state.least_rounds, state.last_round("revise")):
         return False
     seats = voices(state, round_)
-    stances = {voice.vote for voice in seats} - {None, "ABSTAIN"}
+    stances = {voice.vote for voice in seats if voice.counts}
     return len(stances) <= 1 and not any(voice.status in UNDECIDED for voice in seats)

@@ -1,28 +1,33 @@
 """Counts a vote's rounds, for the log's announcements and for the record."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from consensus.base.refusal import MOST_ROUNDS
 from consensus.base.text import counted
 from consensus.counting import fragility
-from consensus.counting.blocs import PENDING, Bloc
-from consensus.forms import form_of
+from consensus.counting.blocs import NO_QUORUM, PENDING, Bloc
+from consensus.forms import AUTO, form_of
 from consensus.forms.form import Form
 from consensus.modes.stages import grounding
-from consensus.modes.vote import reasons, sentences, wording
+from consensus.modes.vote import reasons, sentences, understanding, wording
 from consensus.modes.vote.ballots import UNDECIDED, blocs, ends_the_argument, voices
 from consensus.modes.vote.schema import VoteResult
 from consensus.runs import events
-from consensus.runs.result import Fragility, Offer, Provider, Round, Voice
+from consensus.runs.brief import Sitting
+from consensus.runs.result import Decided, Fragility, Offer, Provider, Round, Voice
 from consensus.runs.state import RunState
+from llm_providers.traits import traits_named
 
 _OPEN_QUESTION = re.compile(r"open question|not an? yes|recommendation|open-ended", re.IGNORECASE)
 _WANTS_FACTS = re.compile(r"current facts", re.IGNORECASE)
 
 
 def announce(state: RunState) -> Iterator[events.AnyEvent]:
-    form, round_ = form_of(state.brief.council), _last_round(state)
+    if state.brief.council.form == AUTO:
+        return
+    form, round_ = form_of(state.brief), _last_round(state)
     seats = voices(state, round_)
     standing = blocs(seats, state.brief.council.weights)
     every = list(standing.values())
@@ -32,6 +37,8 @@ def announce(state: RunState) -> Iterator[events.AnyEvent]:
         providers={name: form.stance(bloc) for name, bloc in standing.items()},
         split=form.is_split(form.count(every), every),
         voted=sum(len(bloc.cast) for bloc in every),
+        answer=form.answer(every),
+        range=form.range(every),
     )
     if state.tally is None or state.tally.model_copy(update={"seq": 0, "at": 0}) != tally:
         yield tally
@@ -40,12 +47,17 @@ def announce(state: RunState) -> Iterator[events.AnyEvent]:
         return
     if verdict := _verdict(form, every, seats):
         early = any(voice.status in UNDECIDED for voice in seats)
-        yield events.VerdictReached(round=round_, verdict=verdict, split=tally.split, early=early)
+        yield events.VerdictReached(
+            round=round_, verdict=verdict, answer=tally.answer, split=tally.split, early=early
+        )
 
 
 def result(state: RunState, weights: Mapping[str, float] | None = None) -> VoteResult:
     """With `weights`, the result that the same ballots would have given under them."""
-    weights = {**state.brief.council.weights, **(weights or {})}
+    council, form = state.brief.council, form_of(state.brief)
+    weights = {**council.weights, **(weights or {})}
+    if council.form == AUTO:
+        return _before_the_vote(state, weights)
     rounds = [_round(state, number, weights) for number in range(1, _last_round(state) + 1)]
     caveat = None
     if state.status != "running" and len(rounds) > 1 and rounds[-1].verdict is None:
@@ -57,6 +69,11 @@ def result(state: RunState, weights: Mapping[str, float] | None = None) -> VoteR
     checked = grounding.findings(state)
     final = ends_the_argument(state, last.round) or state.status != "running"
     return VoteResult(
+        **{name: getattr(last, name) for name in Decided.model_fields if final},
+        options=council.options,
+        unrotated=list(form.unrotated),
+        unit=council.unit,
+        understood=form.in_words() if council.auto else None,
         caveat=caveat,
         headline=last.headline,
         sentence=last.sentence,
@@ -73,6 +90,21 @@ def result(state: RunState, weights: Mapping[str, float] | None = None) -> VoteR
     )
 
 
+def _before_the_vote(state: RunState, weights: Mapping[str, float]) -> VoteResult:
+    headline, sentence = understanding.in_words(state)
+    unheld = _round(state, 1, weights)
+    unheld.headline, unheld.sentence, unheld.turnout, unheld.open_weight = headline, sentence, "", 0
+    for voice in unheld.seats if state.understanding else ():
+        voice.status = "skipped"
+    return VoteResult(
+        headline=headline,
+        sentence=sentence,
+        failures=[] if state.understanding else understanding.failures(state),
+        offers=["council"] if state.understanding else [],
+        rounds=[unheld],
+    )
+
+
 def _last_round(state: RunState) -> int:
     return state.last_round("revise") or 1
 
@@ -84,7 +116,7 @@ def _verdict(form: Form, every: Sequence[Bloc], seats: Sequence[Voice]) -> str |
 
 
 def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
-    form, seats = form_of(state.brief.council), voices(state, number)
+    form, seats = form_of(state.brief), voices(state, number)
     standing = blocs(seats, weights)
     every = list(standing.values())
     verdict = _verdict(form, every, seats) if seats else None
@@ -96,14 +128,27 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
         moved = sum(voice.moved_from is not None for voice in seats)
         sentence += f" {counted(moved, 'seat') if moved else 'No seat'} moved."
     is_final = verdict and not still_voting
+    decided, held = Decided(shares=form.shares(every)), form.weight_by_stance(every)
+    headline = "Voting" if still_voting else "No verdict"
+    if verdict:
+        decided.answer, decided.range = form.answer(every), form.range(every)
+        unit = state.brief.council.unit
+        headline = sentences.headline(type(form), verdict, decided.answer, split=split, unit=unit)
+    if verdict not in (None, NO_QUORUM):
+        decided.because, decided.against = reasons.chief(state, seats, standing, decided)
+        for voice in seats:
+            voice.dissents = voice.counts and bool(form.dissents(voice, decided))
     return Round(
+        **dict(decided),
         round=number,
         verdict=verdict,
+        tone=verdict and sentences.tone(type(form), verdict, decided.answer, form.votes),
         split=split,
-        headline=sentences.headline(form, verdict, split=split, running=still_voting),
+        headline=headline,
         sentence=sentence + reasons.note(state, number),
         turnout=f"{sum(len(bloc.cast) for bloc in every)} of {len(seats)} voted",
-        weight={stance: float(held) for stance, held in form.weight_by_stance(every).items()},
+        weight={stance: float(weight) for stance, weight in held.items()},
+        tones={stance: form.tone(stance, form.votes) for stance in held},
         open_weight=float(sum(bloc.weight for bloc in still_open)),
         providers=[_provider(form, name, bloc) for name, bloc in standing.items()],
         seats=seats,
@@ -113,7 +158,14 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
 
 def _provider(form: Form, name: str, bloc: Bloc) -> Provider:
     stance = form.stance(bloc)
-    return Provider.of(name, float(bloc.weight), stance=stance, split=form.is_split(stance, [bloc]))
+    return Provider.of(
+        name,
+        float(bloc.weight),
+        stance=stance,
+        split=form.is_split(stance, [bloc]) if stance else bool(bloc.cast),
+        tone=stance and form.tone(stance, form.votes),
+        parts=[] if stance else list(Counter(form.tone(v, form.votes) for v in bloc.cast).items()),
+    )
 
 
 def _fragility(
@@ -124,15 +176,16 @@ def _fragility(
     if fewest is None:
         return None
     with_failed = list(blocs(seats, weights, pending=(*UNDECIDED, "failed")).values())
+    stands = form.stands(every)
     found = Fragility(
         sentence="",
         seats_to_overturn=fewest,
-        survives_equal_weights=fragility.survives_equal_weights(form.count, every),
-        pivotal_providers=fragility.pivotal_providers(form.count, standing),
-        failed_could_change=with_failed != every and form.settled(with_failed) != form.count(every),
+        survives_equal_weights=fragility.survives_equal_weights(stands, every),
+        pivotal_providers=fragility.pivotal_providers(stands, standing),
+        failed_could_change=with_failed != every and form.could_change(every, with_failed),
         one_provider=sum(bool(bloc.cast) for bloc in every) == 1,
     )
-    found.sentence = sentences.fragility_sentence(found, seats)
+    found.sentence = sentences.fragility_sentence(form, found, seats)
     return found
 
 
@@ -141,13 +194,19 @@ def _offers(state: RunState, last: Round) -> Iterator[Offer]:
     unasked = [voice for voice in last.seats if voice.status == "skipped"]
     if len(ballots) + len(unasked) > 1 and last.round < MOST_ROUNDS:
         yield "argue"
-    can_be_turned = form_of(state.brief.council).opposite(state.brief) is not None
-    if can_be_turned and any(voice.vote != "ABSTAIN" for voice in ballots):
+    if any(voice.dissents for voice in ballots) and _could_think_harder(state.brief.council):
+        yield "harder"
+    if form_of(state.brief).opposite() and any(voice.counts for voice in ballots):
         yield "wording"
     if any(voice.summary for voice in ballots) and grounding.is_worth_asking(state):
         yield "ground"
-    abstentions = [voice.summary or "" for voice in ballots if voice.vote == "ABSTAIN"]
+    abstentions = [voice.summary or "" for voice in ballots if voice.abstains]
     if 2 * len(abstentions) > len(ballots) and not all(map(_WANTS_FACTS.search, abstentions)):
         yield "council"
     if not state.brief.council.research and not all(map(_OPEN_QUESTION.search, abstentions)):
         yield "research"
+
+
+def _could_think_harder(council: Sitting) -> bool:
+    has_it = any("high" in traits_named(seat.model).efforts for seat in council.seats)
+    return has_it and council.effort != "high"

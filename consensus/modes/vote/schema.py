@@ -4,19 +4,27 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from consensus.base.fields import Rounds
+from consensus.base.fields import AnyCase, Rounds, one_of
+from consensus.base.options import Line, Option, Options
 from consensus.base.schema import Data, Schema
 from consensus.counting.blocs import NO_QUORUM
 from consensus.forms import FORMS
 from consensus.runs.events import Failure
-from consensus.runs.result import Fragility, Result
+from consensus.runs.result import Decided, Fragility, Result
 from consensus.runs.state import CallStatus
 
-_VERDICTS: list[Any] = [*(vote for form in FORMS.values() for vote in form.votes), NO_QUORUM]
+_VERDICTS: list[Any] = [
+    *(name for form in FORMS.values() for name in form.verdicts or form.votes),
+    NO_QUORUM,
+]
 AnyVerdict = Annotated[str, Field(json_schema_extra={"enum": _VERDICTS})]
+FormName = Annotated[str, Field(json_schema_extra={"enum": [*FORMS]}), AnyCase, one_of(FORMS)]
 
 
 class VoteOptions(Schema):
+    form: FormName | None = None
+    options: Options = []
+    unit: Line | None = None
     rounds: Rounds = 1
     thrift: bool = False
 
@@ -38,7 +46,11 @@ class Wording(Data):
     seats: list[WordingSeat] = []
 
 
-class VoteResult(Result):
+class VoteResult(Decided, Result):
+    options: list[Option] = []
+    unrotated: list[str] = []  # the options that every seat saw in the same place
+    unit: str | None = None
+    understood: str | None = None  # what kind of question it was found to be, if that was left open
     verdict: AnyVerdict | None = None
     split: bool = False
     first_verdict: AnyVerdict | None = None

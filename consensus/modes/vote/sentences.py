@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from consensus.base.text import counted, listed
 from consensus.config import court
 from consensus.counting.blocs import NO_QUORUM, Bloc, in_figures, seated_weight, voted_weight
-from consensus.forms.form import Form
+from consensus.forms.form import Answer, Form
 from consensus.runs.result import Fragility, Voice
 
 _ABSENCES = {
@@ -19,10 +19,16 @@ _ABSENCES = {
 }
 
 
-def headline(form: Form, verdict: str | None, *, split: bool, running: bool = False) -> str:
-    if verdict is None:
-        return "Voting" if running else "No verdict"
-    return "No quorum" if verdict == NO_QUORUM else form.headline(verdict, split=split)
+def headline(
+    form: type[Form], verdict: str, answer: Answer, *, split: bool, unit: str | None
+) -> str:
+    if verdict == NO_QUORUM:
+        return "No quorum"
+    return form.headline(verdict, answer, split=split, unit=unit)
+
+
+def tone(form: type[Form], verdict: str, answer: Answer, options: Sequence[str]) -> str:
+    return form.tone(str(answer), options) if verdict == form.answered else verdict
 
 
 def verdict_sentence(
@@ -37,9 +43,9 @@ def verdict_sentence(
     return f"{share} seated weight voted, and a verdict needs more than half. {_turnout(seats)}"
 
 
-def fragility_sentence(found: Fragility, seats: Sequence[Voice]) -> str:
+def fragility_sentence(form: Form, found: Fragility, seats: Sequence[Voice]) -> str:
     change = "changing its vote" if found.seats_to_overturn == 1 else "changing their votes"
-    opening = f"{counted(found.seats_to_overturn, 'seat')} {change} would overturn it"
+    opening = f"{counted(found.seats_to_overturn, 'seat')} {change} {form.overturning}"
     if any(voice.status in ("skipped", "cancelled") for voice in seats):
         opening = f"Among those that voted, {opening}"
     labels = [court.label(name) for name in found.pivotal_providers]
@@ -59,7 +65,7 @@ def fragility_sentence(found: Fragility, seats: Sequence[Voice]) -> str:
 
 
 def _turnout(seats: Sequence[Voice]) -> str:
-    absent = Counter(_ABSENCES[v.status] for v in seats if v.vote in (None, "ABSTAIN"))
+    absent = Counter(_ABSENCES[v.status] for v in seats if not v.counts)
     notes = [f"{number} {why}" for why, number in absent.items()]
     if carried := sum(voice.carried for voice in seats):
         notes.append(f"{carried} carried over")

@@ -9,11 +9,11 @@ from typing import Any
 from consensus.calls.dispatch import Dispatcher, Job
 from consensus.calls.estimate import Planned, price
 from consensus.config.settings import Settings
-from consensus.counting.prices import Unasked, unknown_as_dearest
+from consensus.counting.thrift import Unasked, unknown_as_dearest
 from consensus.forms import form_of
 from consensus.modes.stages import grounding
 from consensus.modes.stages.answers import mask_for
-from consensus.modes.vote import wording
+from consensus.modes.vote import understanding, wording
 from consensus.modes.vote.ballots import (
     BALLOT_TOKENS,
     ballot_jobs,
@@ -31,6 +31,8 @@ _REASON_TOKENS = 150
 
 
 def run(dispatcher: Dispatcher) -> None:
+    if not understanding.ask(dispatcher):
+        return
     state, council = dispatcher.state, dispatcher.state.brief.council
     for round_ in range(1, council.rounds + 1):
         if round_ == 1:
@@ -53,9 +55,13 @@ def run(dispatcher: Dispatcher) -> None:
 
 
 def plan(brief: Brief) -> list[Planned]:
+    return [*understanding.plan(brief), *_plan_rounds(brief)]
+
+
+def _plan_rounds(brief: Brief) -> list[Planned]:
     seats = brief.council.seats
     longest = max(seats, key=lambda seat: (not seat.small, len(seat.role or "")))
-    first = form_of(brief.council).prompt(brief, longest, brief.question).tokens
+    first = form_of(brief).prompt(longest, brief.question).tokens
     output = min(BALLOT_TOKENS, brief.council.max_tokens or BALLOT_TOKENS)
     arguing = Planned(seats, first + _REASON_TOKENS * len(seats), output, True, "revise")
     later = [replace(arguing, round=number) for number in range(2, brief.council.rounds + 1)]
@@ -66,7 +72,9 @@ def plan_next_round(state: RunState) -> list[Planned]:
     """From the reasons that it would pass on, and from how much the seats wrote last time."""
     held, seats = state.last_round("revise") or 1, state.brief.council.seats
     skipped = {voice.id for voice in voices(state, held) if voice.status == "skipped"}
-    catching_up = replace(plan(state.brief)[held - 1], seats=[s for s in seats if s.id in skipped])
+    catching_up = replace(
+        _plan_rounds(state.brief)[held - 1], seats=[s for s in seats if s.id in skipped]
+    )
     jobs = _argument(state, held + 1)
     reads = jobs[0].prompt().tokens if jobs else catching_up.input_tokens
     reads += _REASON_TOKENS * len(skipped)
@@ -77,7 +85,7 @@ def plan_next_round(state: RunState) -> list[Planned]:
 
 
 def plan_wording(state: RunState, settings: Settings, *, draft: bool) -> list[Planned]:
-    ballots = replace(plan(state.brief)[0], seats=wording.voters(state))
+    ballots = replace(_plan_rounds(state.brief)[0], seats=wording.voters(state))
     if not draft:
         return [ballots]
     writer = wording.cheapest(ballots.seats, _prices(state, settings, 1))
@@ -87,13 +95,18 @@ def plan_wording(state: RunState, settings: Settings, *, draft: bool) -> list[Pl
 def _argument(state: RunState, round_: int) -> list[Job]:
     """Each seat reads the others' reasons with no names or votes, in an order of its own."""
     brief = state.brief
-    mask = mask_for(brief)
+    mask, form = mask_for(brief), form_of(brief)
+    authors = {voice.id: voice for voice in voices(state, round_ - 1)}
     reasons = {
         seat: mask(passed_on(reason)) for seat, reason in reasons_of(state, round_ - 1).items()
     }
 
     def reading_for(seat: Seated) -> dict[str, Any]:
-        others = [reason for author, reason in reasons.items() if author != seat.id and reason]
+        others = [
+            form.key_for(seat, authors[author]) + reason
+            for author, reason in reasons.items()
+            if author != seat.id and reason
+        ]
         random.Random(f"{state.id} {round_} {seat.id}").shuffle(others)
         return {"own": reasons[seat.id], "others": others}
 
@@ -106,7 +119,7 @@ def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> 
     state, prices = dispatcher.state, _prices(dispatcher.state, dispatcher.settings, round_)
     failed = [voice.id for voice in voices(state, round_) if voice.status == "failed"]
     unasked = {job.seat.id: job for job in dispatcher.queue(jobs)}
-    form, named = form_of(state.brief.council), state.retried_seats
+    form, named = form_of(state.brief), state.retried_seats
     wave = failed if named is None else named  # asked for by the user
     while True:
         dispatcher.send([unasked.pop(seat) for seat in wave if seat in unasked])
@@ -129,6 +142,6 @@ def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> 
 
 def _prices(state: RunState, settings: Settings, round_: int) -> dict[str, float]:
     """What each seat's ballot should cost."""
-    stage, research = plan(state.brief)[round_ - 1], state.brief.council.research
+    stage, research = _plan_rounds(state.brief)[round_ - 1], state.brief.council.research
     prices = {s.id: price(s, stage, settings, search=research) for s in stage.seats}
     return unknown_as_dearest(prices)

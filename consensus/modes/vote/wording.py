@@ -46,7 +46,7 @@ def cheapest(seats: Iterable[Seated], prices: dict[str, float]) -> Seated:
 
 
 def prompt(state: RunState) -> prompts.Prompt:
-    asking = form_of(state.brief.council).opposite(state.brief)
+    asking = form_of(state.brief).opposite()
     assert asking, "the check is offered only where the form has an opposite"
     return asking
 
@@ -60,7 +60,7 @@ def result(state: RunState) -> Wording | None:
         return Wording(
             opposite=_opposite(state, number), error=_calls(state, _DRAFT, number)[0].error
         )
-    seats, leanings = [], form_of(state.brief.council).leanings
+    seats, leanings = [], form_of(state.brief).leanings
     for seat, first in zip(state.brief.council.seats, voices(state, 1), strict=True):
         if seat.id in checked:
             second = voice_in(state, CallKey(_CHECK, number, seat.id), seat)

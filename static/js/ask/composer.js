@@ -3,6 +3,7 @@ import { html, nothing } from "lit-html";
 import { UNREACHABLE } from "../lib/api.js";
 import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
 import { capitalised, counted, dollars } from "../lib/format.js";
+import { formFields, formMenu } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
 import { problemNotice, redraw } from "../lib/view.js";
 import { chips, followsChip, setAsideNotices, useUsualLineUp } from "./chips.js";
@@ -34,14 +35,17 @@ export function composerView({ ask, showSeats }) {
     if (mode !== draft.mode) setMode(mode);
     showSeats();
   };
-  const { options } = MODES[draft.mode];
+  const { options, votes } = MODES[draft.mode];
   return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${dropped} @dragover=${allowDrop}>
-    <div class="row apart">${segments("Mode", labels, draft.mode, choose)}${promptMenu()}</div>
+    <div class="row apart">${segments("Mode", labels, draft.mode, choose)}
+      <div class="row">${promptMenu()}${votes ? formMenu(draft, edit, "Any question", { unlabelled: true }) : nothing}</div>
+    </div>
     ${promptForm()}
     ${followsChip()}
     <textarea id="question" rows="1" dir="auto" aria-label="Question" .value=${draft.question}
       placeholder=${draft.follows ? "Ask a follow-up…" : MODES[draft.mode].placeholder}
       @input=${(/** @type {Event} */ event) => edit({ question: inputOf(event).value })} @paste=${dropped}></textarea>
+    ${votes ? formFields(draft, edit) : nothing}
     ${chips()}
     ${setAsideNotices()}
     <div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>
@@ -81,6 +85,7 @@ function terms(estimate) {
   return [
     estimate,
     MODES[draft.mode].votes && rounds > 1 && `up to ${rounds} rounds`,
+    draft.options.effort && `${draft.options.effort} effort`,
     ownBudget && `budget ${dollars(budget)}`,
   ]
     .filter(Boolean)

@@ -1,6 +1,7 @@
 /** The question being written, its settings, and the server's preview of who would answer it. */
 
 import { ApiError, api, asProblem } from "../lib/api.js";
+import { asFields } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
 import { redraw } from "../lib/view.js";
 
@@ -35,6 +36,11 @@ const UNSENT = {
   documents: [],
   /** @type {Followed | null} */
   follows: null,
+  /** Empty leaves it to the pack, or else to be found. */
+  form: "",
+  /** @type {import("../lib/forms.js").Row[]} */
+  choices: [],
+  unit: "",
   /** Seats left out of this question alone. @type {string[]} */
   leftOut: [],
 };
@@ -162,10 +168,17 @@ export function editedSeats() {
   return draft.seats?.filter(({ model }) => !composer.unseated.includes(model ?? ""));
 }
 
+/** Whether it is a choice that has too few options so far. */
+export function lacksOptions() {
+  const { options } = asFields(draft);
+  return MODES[draft.mode].votes && options !== undefined && options.length < 2;
+}
+
 /** The draft as a request. */
 export function body() {
   return {
     ...draft.options,
+    ...(MODES[draft.mode].votes && !lacksOptions() && { usual_form: "auto", ...asFields(draft) }),
     ...(!MODES[draft.mode].options.includes("online_checks") && { online_checks: false }),
     ...(MODES[draft.mode].votes && { fit_budget: false }),
     mode: draft.mode,

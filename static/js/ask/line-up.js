@@ -145,8 +145,13 @@ function savePack() {
     const council = composer.preview?.record.council;
     const pack = await api("POST", `packs?new=${!replaces()}`, {
       ...council,
-      form: council?.form ?? undefined,
       blind: undefined,
+      auto: undefined,
+      readers: undefined,
+      ...(draft.form && council?.form
+        ? {}
+        : { form: base?.form, options: base?.options, unit: base?.unit }),
+      effort: draft.options.effort ?? base?.effort,
       name: saving.name,
       description: base?.description,
       seats: seats(),

@@ -9,6 +9,14 @@ import { attempt } from "../lib/view.js";
 import { composer, draft, edit, option, setOptions } from "./draft.js";
 import { lineUpView } from "./line-up.js";
 
+const EFFORTS = {
+  "": "Usual for this mode",
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  default: "Each model's own",
+};
+
 /** @param {() => void} showSeats */
 export function optionsView(showSeats) {
   const paste = (/** @type {Event} */ event) => {
@@ -25,6 +33,7 @@ export function optionsView(showSeats) {
   return html`<div class="stack options" @keydown=${keepEnter}>
     <div class="row bottom">
       ${menus}
+      ${menu("Effort", EFFORTS, draft.options.effort ?? "", (effort) => setOptions({ effort: effort || undefined }))}
       ${number("Budget for this question, $", "budget_usd", { min: 0 })}
       ${draft.options.budget_usd === undefined ? nothing : html`<button type="button" @click=${keepBudget}>Make it the default</button>`}
       ${number("Output limit", "max_tokens", { min: 1, max: 1_000_000, step: "1" })}

@@ -2,7 +2,9 @@
 import { html, nothing } from "lit-html";
 import { loadCatalogue } from "../lib/catalogue.js";
 import { mount, problemNotice } from "../lib/view.js";
+import { understoodView } from "../run/actions.js";
 import { deliberationView } from "../run/deliberation.js";
+import { estimatesPlot } from "../run/estimates.js";
 import { exportsView } from "../run/exports.js";
 import { runHeading } from "../run/heading.js";
 import { loadMarks } from "../run/marks.js";
@@ -56,6 +58,8 @@ function view() {
     <div class="stage ${isUnready() ? "unready" : ""} ${record && !record.form ? "open" : ""}">
       <section class="card stack board" aria-label="Tree" ?hidden=${!record && run.problem}>
         ${record ? runHeading(record) : run.id ? nothing : idleHeading}
+        ${record ? understoodView(record) : nothing}
+        ${record ? estimatesPlot(shownRound(record), record.unit) : nothing}
         ${tree.element}
         ${record && record.status !== "running" ? exportsView(record, tree.element) : nothing}
       </section>

@@ -1,7 +1,17 @@
 /** Sending the draft: its files to be read, and its question to be asked. */
 import { ApiError, api, asForm, asProblem, pay } from "../lib/api.js";
 import { attempt, redraw } from "../lib/view.js";
-import { body, clear, composer, draft, edit, followed, previewed, refresh } from "./draft.js";
+import {
+  body,
+  clear,
+  composer,
+  draft,
+  edit,
+  followed,
+  lacksOptions,
+  previewed,
+  refresh,
+} from "./draft.js";
 
 /** @param {File[]} files */
 export async function attach(files) {
@@ -30,6 +40,7 @@ export async function submit() {
   let id;
   await attempt(composer, async () => {
     if (!draft.question.trim()) throw new ApiError("Type a question or a claim first.");
+    if (lacksOptions()) throw new ApiError("A choice needs at least two options.");
     await previewed();
     const shown = previewedModels();
     await refresh();

@@ -7,11 +7,11 @@ import { percent, shortName } from "../lib/format.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { modelName } from "./leaderboard.js";
 
-/** @import { Accuracy, Bin, TrackRecord } from "../types.js" */
+/** @import { Accuracies, Accuracy, Bin, Errors, TrackRecord } from "../types.js" */
 
 const track = {
   group: "",
-  adopted: false,
+  adopted: "",
   /** @type {TrackRecord | null} */
   record: null,
   /** @type {Error | null} */
@@ -19,7 +19,7 @@ const track = {
 };
 
 export function loadTrack(group = "") {
-  Object.assign(track, { group, adopted: false });
+  Object.assign(track, { group, adopted: "" });
   return attempt(track, async () => {
     const record = await api("GET", `track-record?group=${encodeURIComponent(group)}`);
     if (group === track.group) track.record = record;
@@ -36,7 +36,7 @@ export function trackView() {
     <div class="row apart"><h2>Track record</h2>
       ${groups.length > 1 ? menu("Questions", { "": "All outcomes", ...Object.fromEntries(groups) }, track.group, loadTrack, { unlabelled: true }) : nothing}
     </div>
-    <p>${record?.sentence ?? (track.problem ? "" : "Working it out…")}</p>
+    ${record?.sentence === "" ? nothing : html`<p>${record?.sentence ?? (track.problem ? "" : "Working it out…")}</p>`}
     ${problemNotice(track.problem)}
     ${
       record?.models.length
@@ -50,15 +50,37 @@ export function trackView() {
     </div>`
         : nothing
     }
+    ${record?.choices ? onChoices(record.choices) : nothing}
+    ${record?.numbers ? onNumbers(record.numbers) : nothing}
   </section>`;
 }
 
+/** @param {Accuracies} choices */
+function onChoices({ sentence, methods, models, suggested_weights: weights }) {
+  return html`<h3>Choices</h3><p>${sentence}</p>
+    <div class="halves">
+      ${accuracies("Model, on choices", models, modelName, 0)}
+      ${methods.length ? html`<div class="stack">${accuracies("Way of counting choices", methods, String, 0)}${suggestedRanks(weights, null)}</div>` : nothing}
+    </div>`;
+}
+
+/** @param {Errors} numbers */
+function onNumbers({ sentence, errors }) {
+  const rows = errors.map(({ name, error, held }, index) => [
+    index ? modelName(name) : name,
+    error === null ? "–" : `${(100 * error).toFixed(1)}%`,
+    rateView(held),
+  ]);
+  return html`<h3>Numbers</h3><p>${sentence}</p>
+    ${table("Numbers", ["Estimator", "Usual error", "Its range held the truth"], rows)}`;
+}
+
 /** @param {string} heading @param {Accuracy[]} rows @param {(name: string) => unknown} label */
-function accuracies(heading, rows, label) {
+function accuracies(heading, rows, label, from = 0.4) {
   return table(
     heading,
     [heading, "Right"],
-    rows.map(({ name, right }) => [label(name), rateView(right, { from: 0.4, digits: 1 })]),
+    rows.map(({ name, right }) => [label(name), rateView(right, { from, digits: 1 })]),
   );
 }
 
@@ -91,12 +113,6 @@ function together({ independent_votes: worth, usual_voters: voters, pairs }) {
 
 /** @param {TrackRecord} record */
 function advice({ cheapest, suggested_weights: weights, weights_note: note }) {
-  const adopt = () =>
-    attempt(track, async () => {
-      await api("PATCH", "settings", { weights });
-      await loadTrack(track.group);
-      track.adopted = true;
-    });
   const cost = cheapest?.cost_share ? `, for ${percent(cheapest.cost_share)} of the cost` : "";
   return html`${
     cheapest
@@ -104,11 +120,23 @@ function advice({ cheapest, suggested_weights: weights, weights_note: note }) {
       <p><strong>${cheapest.models.map(shortName).join(", ")}</strong>${cost}. <span class="muted small">${cheapest.sentence}</span></p>`
       : nothing
   }
-    <h3>Suggested ranks</h3>
+    ${suggestedRanks(weights, note)}`;
+}
+
+/** @param {Record<string, number>} weights @param {string | null} note */
+function suggestedRanks(weights, note) {
+  const adopted = track.adopted === JSON.stringify(weights);
+  const adopt = () =>
+    attempt(track, async () => {
+      await api("PATCH", "settings", { weights });
+      await loadTrack(track.group);
+      track.adopted = JSON.stringify(weights);
+    });
+  return html`<h3>Suggested ranks</h3>
     <p class="small">${Object.entries(weights)
       .map(([provider, weight]) => `${provider}\u00a0×${weight}`)
       .join(", ")}</p>
     ${note ? html`<p class="muted small">${note}</p>` : nothing}
-    <div class="row"><button type="button" ?disabled=${track.adopted} @click=${adopt}>Adopt these ranks</button>
-      <span class="muted small" role="status">${track.adopted ? "Adopted. Settings can change them back." : "Nothing changes unless you do."}</span></div>`;
+    <div class="row"><button type="button" ?disabled=${adopted} @click=${adopt}>Adopt these ranks</button>
+      <span class="muted small" role="status">${adopted ? "Adopted. Settings can change them back." : "Nothing changes unless you do."}</span></div>`;
 }

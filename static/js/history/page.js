@@ -81,7 +81,7 @@ function importRun([file]) {
 /** @param {Listed} run */
 function row(run) {
   const tone = toneOf(
-    run.status === "finished" ? run.verdict : null,
+    run.status === "finished" ? run.tone : null,
     run.split,
     { finished: "done", interrupted: "cancelled" }[run.status] ?? run.status,
   );

@@ -55,13 +55,13 @@ export function checkbox(label, checked, change, { disabled = false, title = "" 
 /**
  * A labelled menu.
  * @param {string} label
- * @param {string[] | Record<string, string>} choices values, or each value's words
+ * @param {(string | string[])[] | Record<string, string>} choices values, or each value with its words
  * @param {string} value
  * @param {(value: any) => unknown} change
  */
 export function menu(label, choices, value, change, { unlabelled = false } = {}) {
   const pairs = Array.isArray(choices)
-    ? choices.map((each) => [each, each])
+    ? choices.map((each) => (Array.isArray(each) ? each : [each, each]))
     : Object.entries(choices);
   const chosen = onChange((select) => change(select.value));
   return html`<label class="field"><span class=${unlabelled ? "unseen" : ""}>${label}</span>

@@ -37,6 +37,16 @@ export function shortened(text, most) {
     : text;
 }
 
+const SCALED = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 7, useGrouping: "min2" });
+
+/** A number in little room. Four digits take no comma, as they may be a year. @param {number} value */
+export function figure(value) {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size && size < 1e-4)) return value.toExponential(1).replace(".0", "");
+  return (size >= 1e6 ? SCALED : PLAIN).format(value);
+}
+
 /** @param {number} share */
 export function percent(share) {
   return `${Math.round(share * 100)}%`;
@@ -45,6 +55,11 @@ export function percent(share) {
 /** @param {string} word */
 export function capitalised(word) {
   return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
+/** @param {import("../types.js").RunRecord["options"][0]} option */
+export function optionName(option) {
+  return typeof option === "string" ? option : option.name;
 }
 
 export const KINDS = ["code", "analysis", "writing", "factual", "planning", "other"];

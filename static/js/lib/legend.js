@@ -1,5 +1,5 @@
 /** The legend. Each state has a sign as well as a colour, so that colour is never the only cue. */
-import { html } from "lit-html";
+import { html, nothing, svg } from "lit-html";
 
 export const LEGEND = {
   AGREE: "Agrees",
@@ -26,6 +26,8 @@ export const MARKS = {
   DISAGREE: CROSS,
   PARTIAL: WAVE,
   SPLIT: "M0 5v-4l-4-5M0 1l4-5",
+  TIE: "M-4-2.2h8M-4 2.2h8",
+  estimate: "M0-4.6l4.6 4.6l-4.6 4.6l-4.6-4.6z",
   ABSTAIN: "M-4 0h8",
   NO_QUORUM: "M-6 6l12-12",
   failed: "M0-4.5v4.7M0 4.4v0.1",
@@ -36,7 +38,13 @@ export const MARKS = {
 
 /** @param {string} tone */
 export function isDecided(tone) {
-  return [...STANCES, "good", "bad", "mixed", "SPLIT", "done"].includes(tone);
+  const named = [...STANCES, "good", "bad", "mixed", "SPLIT", "TIE", "estimate", "done"];
+  return named.includes(tone) || tone.startsWith("option:");
+}
+
+/** An option's tone is `option:PLACE:LETTER`, and the letter is its mark. @param {string} tone */
+export function letterOf(tone) {
+  return tone.split(":")[2] ?? "";
 }
 
 /** @param {string} uncast the tone of whatever took no side */
@@ -52,6 +60,6 @@ export function toneOf(stance, split, otherwise) {
 /** @param {string} tone */
 export function sign(tone) {
   return html`<svg class="sign ${isDecided(tone) ? "decided" : ""}" data-tone=${tone} viewBox="-11 -11 22 22" aria-hidden="true">
-    <circle class="disc" r="10"/><path class="mark" d=${MARKS[tone] ?? ""}/>
+    <circle class="disc" r="10"/><path class="mark" d=${MARKS[tone] ?? ""}/>${letterOf(tone) ? svg`<text class="letter" dy="0.36em">${letterOf(tone)}</text>` : nothing}
   </svg>`;
 }

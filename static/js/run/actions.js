@@ -1,8 +1,9 @@
 /** What can be done with a run that has ended: question it, continue it, ask it again. */
 import { html, nothing } from "lit-html";
-import { draft, followed, replaceQuestion, setMode } from "../ask/draft.js";
+import { draft, edit, followed, replaceQuestion, setMode } from "../ask/draft.js";
 import { api } from "../lib/api.js";
 import { dollars } from "../lib/format.js";
+import { asRows } from "../lib/forms.js";
 import { attempt, withCode } from "../lib/view.js";
 import { higherBudget, limitsForm, paidButton, resume } from "./paid.js";
 import { act, run } from "./state.js";
@@ -32,7 +33,8 @@ export function nextSteps(record) {
     ${outOfBudget(record)}
     ${limitsForm(record)}
     ${offers.has("research") ? offer("Some seats abstained, and current facts may settle it.", paidButton("Ask again with research", prices?.research, again({ research: true }))) : nothing}
-    ${offers.has("council") ? offer("Most seats found this an open question, and not one for a vote.", paidButton("Ask the council", prices?.council, again({ mode: "council" }))) : nothing}
+    ${offers.has("harder") ? offer("The seats are divided.", paidButton("Think harder", prices?.harder, again({ effort: "high" }), { title: "The same seats vote afresh, and think for longer." })) : nothing}
+    ${offers.has("council") ? offer(record.verdict ? "Most seats found this an open question, and not one for a vote." : "A council answers it in words, and says where its members differ.", paidButton("Ask the council", prices?.council, again({ mode: "council" }))) : nothing}
     <div class="row">
       ${severalFailed ? paidButton("Retry the failed seats", prices?.resume, () => resume()) : nothing}
       ${offers.has("argue") ? argue : nothing}
@@ -90,13 +92,35 @@ function followUp(record) {
 }
 
 /** Puts a run's question back in the box. @param {RunRecord} record */
-export function reuse(record) {
+export function reuse(record, /** @type {string | undefined} */ asForm = undefined) {
   return attempt(run, async () => {
-    const { question, documents, thread } = await inFull(record);
+    const { question, documents, thread, options, unit, council } = await inFull(record);
+    const form = asForm ?? (council.auto ? "" : (record.form ?? ""));
     const earlier = thread.at(-1);
     const turn = earlier && followed({ ...record, question: earlier.question, documents: [] });
     const follows = turn ? { ...turn, replaced: true } : null;
     replaceQuestion({ question, documents, follows });
     if (record.mode !== draft.mode) setMode(record.mode, { follows });
+    edit({ form, choices: asRows(options), unit: unit ?? "" });
   });
+}
+
+/** What a question was taken for, and a press to correct that. @param {RunRecord} record */
+export function understoodView(record) {
+  const { council, form, understood, status } = record;
+  if (!council.auto || (status === "running" && !understood)) return nothing;
+  const as = (/** @type {"claim" | "number"} */ other, /** @type {string} */ label) =>
+    other === form
+      ? nothing
+      : paidButton(label, run.prices?.[other], () =>
+          act("again", { form: other, without: draft.off }),
+        );
+  const corrections = html`<span class="muted">${understood ? "Ask it instead as" : "Vote on it all the same, as"}</span>
+    ${as("claim", "Yes or no")}
+    <button type="button" @click=${() => reuse(record, "choice")}>${form === "choice" ? "Other options…" : "A choice…"}</button>
+    ${as("number", "A number")}`;
+  return html`<div class="row small understood">
+    ${understood ? html`<span>Understood as <bdi>${understood}</bdi>.</span>` : nothing}
+    ${status === "running" ? nothing : corrections}
+  </div>`;
 }

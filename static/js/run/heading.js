@@ -68,7 +68,7 @@ function stepper(record) {
       (
         round,
       ) => html`<button type="button" aria-pressed=${round === shownRound(record)} @click=${() => show(round.round)}>
-        ${sign(toneOf(round.verdict, round.split, "waiting"))} Round ${round.round}
+        ${sign(toneOf(round.tone, round.split, "waiting"))} Round ${round.round}
       </button>`,
     )}
   </div></div>`;

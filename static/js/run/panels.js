@@ -1,7 +1,7 @@
 /** Beside the tree, in order: the verdict, the chosen seat, the wording check, the dissent and the failures. */
 import { html, nothing } from "lit-html";
 import { sign } from "../lib/legend.js";
-import { seatTone } from "../tree/picture.js";
+import { reasonOf, seatTone } from "../tree/picture.js";
 import { nextSteps } from "./actions.js";
 import { checksCard } from "./claims.js";
 import { hindsightCard } from "./hindsight.js";
@@ -28,21 +28,21 @@ export function runPanels(record) {
     ${run.seat ? seatCard(record, round, run.seat) : nothing}
     ${wordingCard(record)}
     ${record.form ? checksCard(record) : nothing}
-    ${record.form ? voicesCard(round, ended) : failuresCard(record)}
+    ${record.form && !record.failures.length ? voicesCard(round, ended) : failuresCard(record)}
     ${ended ? hindsightCard(record) : nothing}`;
 }
 
 /** @param {Round} round @param {boolean} ended */
-function voicesCard({ seats, verdict, split }, ended) {
-  const counts = (/** @type {Voice} */ voice) => voice.vote && voice.vote !== "ABSTAIN";
-  const noMajority = split || verdict === "NO_QUORUM";
+function voicesCard({ seats, verdict, answer, split }, ended) {
+  const counts = (/** @type {Voice} */ voice) => voice.vote && !voice.abstains;
+  const noMajority = split || answer === null;
   const groups = Object.entries({
     [noMajority ? "Where they stand" : "The dissent"]: seats
-      .filter((voice) => verdict && counts(voice) && (noMajority || voice.vote !== verdict))
+      .filter((voice) => verdict && counts(voice) && (noMajority || voice.dissents))
       .sort((a, b) => String(a.vote).localeCompare(String(b.vote))),
     "Changed their vote": seats.filter((voice) => voice.moved_from),
     Failed: seats.filter((voice) => voice.error),
-    Abstained: seats.filter((voice) => voice.vote === "ABSTAIN"),
+    Abstained: seats.filter((voice) => voice.abstains),
   }).filter(([, voices]) => voices.length);
   if (!groups.length) {
     return ended && verdict
@@ -62,6 +62,6 @@ function voiceItem(voice, failure, above) {
     <div class="row apart who">
       <span>${sign(seatTone(voice))} ${seatButton(id)} <span class="toned">${standing}</span></span>
     </div>
-    <p dir="auto">${voice.summary ?? wordsOf(voice, id).text.slice(0, 300)}</p>
+    <p dir="auto">${reasonOf(voice) ?? [wordsOf(voice, id).text.slice(0, 300), voice.key].filter(Boolean).join(" ")}</p>
   </li>`;
 }

@@ -13,6 +13,7 @@ import { nameOf, run, select, wordsOf } from "./state.js";
 
 /** @type {Record<string, string>} */
 const STAGES = {
+  read: "Reading the question",
   answer: "Its own answer",
   revise: "After reading the others",
   wording: "On the opposite wording",
@@ -90,8 +91,9 @@ export function seatCard(record, round, id) {
       <button type="button" class="quiet icon" aria-label="Close this seat" @click=${() => select(null)}>×</button>
     </div>
     <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
-    ${voice.status === "skipped" ? html`<p class="small">Thrift left it out: its vote could not have changed the verdict.</p>` : nothing}
-    ${calls.map((call) => callView(call, calls.length > 1))}
+    ${voice.key ? html`<p class="small">It was not told the options' names. For this seat, ${voice.key}.</p>` : nothing}
+    ${voice.status === "skipped" && record.verdict ? html`<p class="small">Thrift left it out: its vote could not have changed the verdict.</p>` : nothing}
+    ${calls.map((call) => callView(call, calls.length > 1 || call.stage === "read"))}
     ${run.prices?.retry[id] ? html`<div>${retryButton(id, again, "")}</div>` : nothing}
   </section>`;
 }

@@ -1,6 +1,6 @@
 /** The verdict: its headline, its sentence, the weight bar and its weak points. */
 import { html, nothing } from "lit-html";
-import { duration } from "../lib/format.js";
+import { duration, optionName, percent } from "../lib/format.js";
 import { sign, toneOf } from "../lib/legend.js";
 import { notice } from "../lib/view.js";
 import { resultTone, shares } from "../tree/picture.js";
@@ -23,12 +23,13 @@ export function verdictView(record, round) {
   ];
   return html`${notice(record.caveat)}
     <div class="row apart" data-tone=${tone}>
-      <h2>${sign(tone)}${round.headline}</h2>
+      <h2 class=${round.headline.length > 24 ? "long" : ""}>${sign(tone)}<bdi>${round.headline}</bdi></h2>
       ${labels.filter(Boolean).map((label) => html`<span class="tag" data-tone="waiting">${label}</span>`)}
     </div>
     <p>${round.sentence}</p>
-    ${weightBar(round)}
-    ${round === first ? nothing : html`<p class="small">${sign(toneOf(first.verdict, first.split, "waiting"))} The first, independent verdict: <strong>${first.headline}</strong>. <span class="muted">${first.sentence}</span></p>`}
+    ${record.options.length ? optionBars(record, round) : weightBar(round)}
+    ${reasons(round)}
+    ${round === first ? nothing : html`<p class="small">${sign(toneOf(first.tone, first.split, "waiting"))} The first, independent verdict: <strong>${first.headline}</strong>. <span class="muted">${first.sentence}</span></p>`}
     ${round.fragility ? html`<p class="weak-points">${round.fragility.sentence}</p>` : nothing}
     ${run.hindsight?.earned ? html`<p class="weak-points earned">${run.hindsight.earned.sentence}</p>` : nothing}
     ${smallPrint(record)}`;
@@ -41,12 +42,41 @@ export function smallPrint(record) {
 }
 
 /** @param {Round} round */
+function reasons({ because, against, answer, seats }) {
+  const labels = answer === null ? ["One side", "The other"] : ["Because", "Against"];
+  return [because, against].map((reason, side) => {
+    const author = seats.find(({ id }) => id === reason?.seat);
+    if (!reason || !author) return nothing;
+    return html`<p class="reason ${side ? "against" : "because"}" data-tone=${author.tone ?? ""}>
+      <strong class="toned">${labels[side]}</strong> <bdi>${reason.text}</bdi> <span class="muted small">${author.name}</span>
+    </p>`;
+  });
+}
+
+/** @param {RunRecord} record @param {Round} round */
+function optionBars({ options, unrotated }, { verdict, shares, tones }) {
+  const shareOf = (/** @type {string} */ name) =>
+    verdict !== "NO_QUORUM" && Object.hasOwn(shares, name) ? shares[name] : 0;
+  const ranked = options.toSorted((a, b) => shareOf(optionName(b)) - shareOf(optionName(a)));
+  return html`<ol class="plain option-bars" aria-label="Options">${ranked.map((option) => {
+    const name = optionName(option);
+    return html`<li data-tone=${tones[name]}>
+      ${sign(tones[name])}
+      <span><bdi>${name}</bdi>${unrotated.includes(name) ? html` <span class="muted small">kept in its place</span>` : nothing}</span>
+      <span class="value">${percent(shareOf(name))}</span>
+      <span class="bar" .style=${`width: ${100 * shareOf(name)}%`}></span>
+      ${typeof option === "string" || !option.text ? nothing : html`<details class="small"><summary class="muted">Its text</summary><p dir="auto">${option.text}</p></details>`}
+    </li>`;
+  })}</ol>`;
+}
+
+/** @param {Round} round */
 function weightBar(round) {
   const parts = shares(round).map(([tone, weight]) => ({
     tone,
     weight: Number(weight.toFixed(2)),
   }));
-  if (!parts.length) return nothing;
+  if (!parts.length || !Object.keys(round.weight).length) return nothing;
   const label = parts
     .map(({ tone, weight }) => `${tone === "waiting" ? "not cast" : tone} ${weight}`)
     .join(", ");

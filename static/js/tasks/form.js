@@ -3,6 +3,7 @@ import { html, nothing } from "lit-html";
 import { catalogue } from "../lib/catalogue.js";
 import { checkbox, menu, onSubmit } from "../lib/controls.js";
 import { capitalised } from "../lib/format.js";
+import { asFields, asRows, formFields, formMenu } from "../lib/forms.js";
 import { textField } from "../lib/sheet.js";
 
 /** @import { Section } from "../lib/sheet.js" */
@@ -22,6 +23,9 @@ export const BLANK = {
   name: "",
   question: "",
   council: "court",
+  form: null,
+  options: [],
+  unit: null,
   research: false,
   schedule: {
     every: "daily",
@@ -44,10 +48,19 @@ export function planForm(section, plan, hooked, save) {
   const set = (/** @type {Partial<Plan>} */ changes) => section.change({ ...plan, ...changes });
   const reschedule = (/** @type {Partial<Schedule>} */ changes) =>
     set({ schedule: { ...schedule, ...changes } });
+  const asked = { form: plan.form ?? "", choices: asRows(plan.options), unit: plan.unit ?? "" };
+  const reask = (/** @type {Partial<typeof asked>} */ changes) => {
+    const { form, choices, unit } = { ...asked, ...changes };
+    set({ form: /** @type {Plan["form"]} */ (form || null), options: choices, unit });
+  };
   const submit = onSubmit(({ n, at = schedule.at, zone = schedule.zone, webhook, ...fields }) =>
     save({
       ...plan,
       ...fields,
+      form: null,
+      options: [],
+      unit: null,
+      .../** @type {Partial<Plan>} */ (asFields(asked)),
       webhook: webhook || plan.webhook,
       schedule: { ...schedule, n: Number(n ?? schedule.n), at, zone },
     }),
@@ -64,8 +77,10 @@ export function planForm(section, plan, hooked, save) {
     <div class="row bottom">
       ${textField("Name", "name", plan.name, { required: true, fixed: Boolean(plan.name) })}
       ${councilMenu(plan.council, (council) => set({ council }))}
+      ${formMenu(asked, reask, "As the council has it")}
     </div>
     ${textField("Question", "question", plan.question, { rows: 2, required: true })}
+    ${formFields(asked, reask)}
     <div class="row bottom">
       ${menu("When", EVERY, schedule.every, (every) => reschedule({ every }))}
       ${["minutes", "hours"].includes(schedule.every) ? html`<label class="field">How many ${schedule.every}<input name="n" type="number" min="1" required .value=${String(schedule.n)}></label>` : nothing}

@@ -112,24 +112,42 @@ function problemsView(failure, standing) {
     : [problemNotice(failure), notice(standing, "bad")];
 }
 
-/** A bar for each run: agreeing seats from the top, disagreeing ones from the bottom. @param {Point[]} points */
+/** A bar for each run. @param {Point[]} points */
 function chart(points) {
   const voted = points.filter((point) => point.verdict);
   if (!voted.length) return nothing;
-  const bars = voted.map(({ run, at, verdict, votes }, index) => {
-    const total = Object.values(votes).reduce((sum, seats) => sum + seats, 0) || 1;
-    const label = `${when(at)}: ${verdict}. ${Object.entries(votes)
-      .map(([vote, seats]) => `${seats} ${vote}`)
-      .join(", ")}`;
+  const largest = Math.max(...voted.map(({ answer }) => Math.abs(Number(answer)) || 0));
+  const bars = voted.map((point, index) => {
+    const { run, at, verdict, answer, votes } = point;
+    const seats = Object.entries(votes).map(([vote, seats]) => `${seats} for ${vote}`);
+    const label = `${when(at)}: ${point.options || typeof answer === "number" ? (answer ?? verdict) : verdict}. ${seats.join(", ")}`;
     let top = 0;
-    const parts = barOrder("ABSTAIN").map((vote) => {
-      const height = (44 * (votes[vote] ?? 0)) / total;
+    const parts = sharesOf(point, largest).map(([tone, share]) => {
+      const height = 44 * share;
       top += height;
-      return svg`<rect data-tone=${vote} x=${index * 16} y=${top - height} width="13" height=${Math.max(0, height - 1)} rx="2"/>`;
+      return svg`<rect data-tone=${tone} x=${index * 16} y=${top - height} width="13" height=${tone ? Math.max(0, height - 1) : 0} rx="2"/>`;
     });
     return svg`<a href="/runs/${run}" aria-label=${label}><title>${label}</title>${parts}</a>`;
   });
   return html`<div class="stack tight"><h3>The vote, run by run</h3><svg class="timeline" viewBox="0 0 640 44" preserveAspectRatio="none" role="group" aria-label="The vote over time">${bars}</svg></div>`;
+}
+
+/** From the top of a bar to its foot. A number's height is its size, beside the largest.
+ * @param {Point} point @param {number} largest @returns {[string, number][]} */
+function sharesOf({ options, answer, votes }, largest) {
+  if (typeof answer === "number") {
+    const size = Math.max(0.1, Math.abs(answer) / (largest || 1));
+    return [
+      ["", 1 - size],
+      ["estimate", size],
+    ];
+  }
+  const total = Object.values(votes).reduce((sum, seats) => sum + seats, 0) || 1;
+  const cast = new Map(Object.entries(votes));
+  return (options ?? barOrder("ABSTAIN")).map((vote, place) => [
+    options ? `option:${place}:` : vote,
+    (cast.get(vote) ?? 0) / total,
+  ]);
 }
 
 /** @param {Change} change */

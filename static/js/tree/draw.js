@@ -1,6 +1,6 @@
 /** Draws the tree with D3, and moves it from one picture to the next. */
 import "d3";
-import { isDecided, MARKS } from "../lib/legend.js";
+import { isDecided, letterOf, MARKS } from "../lib/legend.js";
 import { layOut } from "./layout.js";
 import { fit, widthOf } from "./text.js";
 
@@ -76,7 +76,7 @@ export class Tree {
     const at = (/** @type {Place} */ { x, y }) => `translate(${x},${y})`;
 
     for (const [kind, data] of /** @type {const} */ ([
-      ["trunk", layout.providers],
+      ["trunk", layout.providers.flatMap(({ strands }) => strands)],
       ["twig", layout.seats],
     ])) {
       const ribbons = this.links
@@ -104,7 +104,7 @@ export class Tree {
   }
 
   /** @param {Picture} picture @param {Layout} layout */
-  #drawRoot({ providers: _, ...picture }, { root, narrow }) {
+  #drawRoot({ providers: _, ...picture }, { root, narrow, pillX }) {
     const node = this.#join("root", [{ ...picture, ...root, id: "root" }], (entered) => {
       entered.attr("role", "img").append("circle").attr("class", "rim");
     });
@@ -118,6 +118,7 @@ export class Tree {
     const slices = d3.pie().sort(null).padAngle(0.04)(picture.arcs.map(([, weight]) => weight));
     changed
       .attr("data-verdict", picture.verdict)
+      .attr("data-answer", picture.answer)
       .attr("aria-label", `${picture.name}. ${picture.note}`);
     changed.select(".rim").attr("r", root.r + 3);
     changed
@@ -128,11 +129,13 @@ export class Tree {
       .attr("data-tone", (_slice, index) => picture.arcs[index][0])
       .attr("d", (slice) => arc(/** @type {any} */ (slice)));
     paint(changed, root.r - ring - (narrow ? 3 : 5));
+    const size = narrow ? 12 : 17.5;
+    const name = fit(picture.name, pillX - 8, size);
     changed
       .select(".name")
       .attr("y", root.r + (narrow ? 18 : 26))
-      .attr("x", Math.max(0, widthOf(picture.name, narrow ? 12 : 17.5) / 2 - root.x))
-      .text(picture.name);
+      .attr("x", Math.max(0, widthOf(name, size) / 2 - root.x))
+      .text(name);
     changed
       .select(".note")
       .attr("y", root.r + 43)
@@ -154,8 +157,25 @@ export class Tree {
     const textX = narrow ? 13 : 20;
     changed.attr(
       "aria-label",
-      ({ name, note, tone }) => `${name}, ${note}${isDecided(tone) ? `: ${tone}` : ""}`,
+      ({ name, note, stance }) => `${name}, ${note}${stance ? `: ${stance}` : ""}`,
     );
+    changed
+      .selectAll(".slice")
+      .data(({ parts, r }) =>
+        d3
+          .pie()
+          .sort(null)(parts.map((/** @type {[string, number]} */ [, seats]) => seats))
+          .map((slice, index) => ({
+            ...slice,
+            tone: parts[index][0],
+            innerRadius: 0,
+            outerRadius: r,
+          })),
+      )
+      .join("path")
+      .attr("class", "slice")
+      .attr("data-tone", ({ tone }) => tone)
+      .attr("d", d3.arc());
     changed
       .select(".pill")
       .attr("x", (node) => -inset(node))
@@ -255,6 +275,7 @@ export class Tree {
           ["circle", "halo"],
           ["circle", "disc"],
           ["path", "mark"],
+          ["text", "letter"],
           ["text", "name"],
           ["text", "note"],
         ]) {
@@ -312,10 +333,16 @@ function isAbsent(tone) {
 
 /** @param {Nodes} nodes @param {number} [radius] */
 function paint(nodes, radius) {
+  const scale = (/** @type {Place} */ { r }) => `scale(${(radius ?? r) / 10.5})`;
   nodes.attr("data-tone", ({ tone }) => tone).classed("decided", ({ tone }) => isDecided(tone));
   for (const circle of [".disc", ".halo"]) nodes.select(circle).attr("r", ({ r }) => radius ?? r);
   nodes
     .select(".mark")
     .attr("d", ({ tone }) => MARKS[tone] ?? "")
-    .attr("transform", ({ r }) => `scale(${(radius ?? r) / 10.5})`);
+    .attr("transform", scale);
+  nodes
+    .select(".letter")
+    .attr("dy", "0.36em")
+    .attr("transform", scale)
+    .text(({ tone }) => letterOf(tone));
 }

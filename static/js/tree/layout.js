@@ -12,8 +12,8 @@ import "d3";
  * @property {boolean} [moved]
  * @property {boolean} [carried]
  *
- * @typedef {{id: string, name: string, note: string, weight: number, tone: string, seats: Twig[]}} Branch
- * @typedef {{tone: string, verdict: string, name: string, note: string, arcs: [string, number][], providers: Branch[]}} Picture
+ * @typedef {{id: string, name: string, note: string, weight: number, tone: string, stance: string, parts: [string, number][], seats: Twig[]}} Branch
+ * @typedef {{tone: string, verdict: string, answer: string, name: string, note: string, arcs: [string, number][], providers: Branch[]}} Picture
  * @typedef {{x: number, y: number, r: number}} Place
  * @typedef {{source: [number, number], target: [number, number], width: number}} Link
  */
@@ -82,14 +82,33 @@ export function layOut(picture, width) {
       };
       return { .../** @type {Twig} */ (leaf.data), ...at, link: toProvider };
     });
-    return { ...branch, x: pillX + (narrow ? 14 : half), y, r, half, link, seats };
+    const strands = strandsOf(branch, link);
+    return { ...branch, x: pillX + (narrow ? 14 : half), y, r, half, link, strands, seats };
   });
   return {
     narrow,
     height,
     root,
+    pillX,
     pillWidth,
     providers,
     seats: providers.flatMap((provider) => provider.seats),
   };
+}
+
+/** A provider's link, as one strand for each way in which its seats have divided.
+ * @param {Branch} branch @param {Link} link */
+function strandsOf({ id, tone, parts }, link) {
+  const total = d3.sum(parts, ([, seats]) => seats);
+  if (!total) return [{ id, tone, link }];
+  let offset = -link.width / 2;
+  return parts.map(([tone, seats], index) => {
+    const width = (link.width * seats) / total;
+    const drop = offset + width / 2;
+    offset += width;
+    const [source, target] = [link.source, link.target].map(
+      ([x, y]) => /** @type {[number, number]} */ ([x, y + drop]),
+    );
+    return { id: `${id} ${index} of ${parts}`, tone, link: { source, target, width } };
+  });
 }

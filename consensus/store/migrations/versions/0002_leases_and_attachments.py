@@ -1,4 +1,4 @@
-"""Leases, attachments kept by their hash, each event's version and each run's form."""
+"""Leases, attachments kept by their hash, each event's version and each run's form and answer."""
 
 import json
 
@@ -15,6 +15,23 @@ def upgrade() -> None:
     )
     op.add_column("runs", sa.Column("form", sa.String))
     op.execute("UPDATE runs SET form = 'claim' WHERE mode = 'vote'")
+    for name in ("options", "answer", "range", "outcome"):
+        op.add_column("runs", sa.Column(name, sa.Text))
+    op.add_column("runs", sa.Column("unit", sa.String))
+    op.add_column("scores", sa.Column("range", sa.Text))
+    op.execute(
+        """UPDATE runs SET answer = '"' || verdict || '"'"""
+        " WHERE verdict <> 'NO_QUORUM' AND NOT split"
+    )
+
+    # A truth becomes JSON, as it may now be an option or a number.
+    op.execute(
+        "UPDATE runs SET outcome = CASE WHEN truth THEN 'true' WHEN NOT truth THEN 'false' END"
+    )
+    op.drop_index("ix_runs_truth", "runs")
+    op.drop_column("runs", "truth")
+    op.alter_column("runs", "outcome", new_column_name="truth")
+    op.create_index("ix_runs_truth", "runs", ["truth"])
 
     op.create_table(
         "attachments",
