@@ -14,7 +14,7 @@ run: .venv/run-ready
 
 test: lint
 	command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 test-live: .venv/dev-ready
 	$(BIN)/pytest -m live

@@ -12,6 +12,7 @@ QUICK = [
     "store",
     "thrift",
     "earned",
+    "choices",
     "parsers",
     "documents",
 ]

@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,11 @@ def fake():
     yield server
     server.close()
     gate.forget()  # a later test's server may get the same port
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that the processes end together."""
+    items.sort(key=lambda item: not re.search("team/|browser/|real_servers", item.nodeid))
 
 
 def pytest_generate_tests(metafunc):
@@ -74,6 +80,12 @@ def only(environ, fake):
         environ.update(fake.environ(*routes))
 
     return keep
+
+
+@pytest.fixture
+def one_sdk(only):
+    """A server loads the SDK of every route that has a key, which takes seconds."""
+    only("openai", "xai")
 
 
 @pytest.fixture

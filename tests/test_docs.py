@@ -8,10 +8,20 @@ import subprocess
 import pytest
 
 from consensus.cli import cli
+from tests.fake import Reply
+from tests.forms.support import always_the_first, estimate, is_reading, options_seen
 from tests.scripts import deliberating
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def any_question(seen):
+    if is_reading(seen):
+        return Reply('{"form": "choice", "options": ["Rust", "Go"]}')
+    if "ESTIMATE:" in seen.prompt:
+        return estimate(6650)
+    return always_the_first(seen) if options_seen(seen) else deliberating()(seen)
 
 
 def blocks(page, language):
@@ -22,7 +32,7 @@ def blocks(page, language):
     "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda p: p.name
 )
 def test_the_examples_run(page, command, user, site, fake, environ, monkeypatch, tmp_path, capsys):
-    fake.script = deliberating()
+    fake.script = any_question
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for line in "".join(blocks(page, "sh")).splitlines():
         newest = next((run["id"] for run in user.get("runs")["runs"]), "")

@@ -41,6 +41,7 @@ def watch(run_id: str, batches: Iterable[list[Entry]], *, replay: bool = False) 
             if isinstance(event, events.CallEvent):
                 frame.rewritten.add(event.key)
         frame.appended = [text for text in frame.appended if text.key not in frame.rewritten]
+        frame.rewritten &= state.latest.keys()  # one that is superseded has no words now
         yield frame
 
 

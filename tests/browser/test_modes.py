@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.support import ask, choose, press, serious_findings, set_mode
 from tests.fake import Reply
+from tests.forms.support import understanding
 from tests.scripts import SYNTHESIS, calls_at, claim, claims, deliberating, for_route
 from tests.support import HAIKU, LUNA, eventually, rejection, votes
 
@@ -38,7 +39,7 @@ def test_the_chair_streams_and_the_ranking_shows_who_ranked_whom(page, fake):
 
 
 def test_an_open_question_goes_to_the_council_in_one_click(page, fake):
-    fake.script = votes("ABSTAIN")
+    fake.script = understanding(votes(), form="open")
     page.goto("/")
     ask(page, "Which store?")
     page.get_by_role("button", name="Ask the council").wait_for()

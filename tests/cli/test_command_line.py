@@ -13,7 +13,7 @@ from tests.support import GROK, HAIKU, LUNA, QUESTION, SONNET, eventually, rejec
 
 
 def test_json_is_the_record_and_nothing_else_and_the_question_may_be_piped(spawn, user):
-    process = spawn("ask", "--seat", LUNA, "--json", stdin=subprocess.PIPE)
+    process = spawn("ask", "--seat", LUNA, "--form=claim", "--json", stdin=subprocess.PIPE)
     output, errors = process.communicate("Är det så?\n")
     record = json.loads(output)
     assert (record["question"], errors, process.returncode) == ("Är det så?", "", 0)
@@ -36,7 +36,7 @@ def test_a_terminal_gets_a_live_tree_and_ctrl_c_stops_the_run(spawn, fake, user,
 
 def test_the_result_shows_failures_and_obeys_no_markup_or_escape(command, fake):
     fake.script = votes(Reply(ballot(reason="[red]Plain\x1b[2J\x9b[/red]")), xai=rejection())
-    result = command("ask", "[bold]Is", "it?")
+    result = command("ask", "--form=claim", "[bold]Is", "it?")
     assert result.exit_code == 0
     for words in (
         "[bold]Is it?",
@@ -119,7 +119,8 @@ def test_a_run_can_be_questioned_exported_imported_and_deleted(command, fake, tm
     assert "The first, independent verdict: Agree" in command("argue", run_id).stdout
     assert "AGREE both ways" in command("wording", run_id).stdout
     assert (
-        record("ask", "Really?", "--follows", run_id, "--thrift")["seats"][1]["status"] == "skipped"
+        record("ask", "Is it really?", "--follows", run_id, "--thrift")["seats"][1]["status"]
+        == "skipped"
     )
     assert command("show", run_id, "--markdown").stdout.startswith(f"# {QUESTION}")
     (tmp_path / "run.json").write_text(command("show", run_id, "--json").stdout)
@@ -142,7 +143,9 @@ def test_serving_beyond_loopback_needs_a_token(command):
     assert "CONSENSUS_TOKEN" in command("serve", "--host", "0.0.0.0").stderr
 
 
-def test_ctrl_c_ends_the_server_with_a_stream_open_and_leaves_the_run_resumable(spawn, fake, user):
+def test_ctrl_c_ends_the_server_with_a_stream_open_and_leaves_the_run_resumable(
+    spawn, fake, user, one_sdk
+):
     fake.script = votes(Reply(hold_headers=threading.Event()))
     server = spawn("serve", "--port", 0)
     url = server.stdout.readline().split()[3]

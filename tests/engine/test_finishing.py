@@ -6,6 +6,7 @@ import pytest
 
 from consensus.grounding import sources
 from consensus.reading.finding import Finding
+from consensus.records.watch import watch
 from llm_providers import meter
 from tests.fake import Reply, ballot
 from tests.fake.wires import Chat
@@ -37,7 +38,7 @@ def stopped_while(user, fake, record, action, **body):
     ],
 )
 def test_a_retried_member_joins_and_the_later_stages_are_done_again(
-    user, fake, options, last_stage
+    user, engine, fake, options, last_stage
 ):
     fake.script = deliberating(answer=for_route(mistral=rejection(400, "No")))
     partial = user.ask(seats=FOUR, **options)
@@ -50,6 +51,9 @@ def test_a_retried_member_joins_and_the_later_stages_are_done_again(
     assert len(read_by(calls_at(fake, last_stage)[-1])) == 4
     assert len(calls_at(fake, "answer")) == 5 and len(fake.calls) - before == price["calls"]
     assert prices(user, whole)["resume"] is None
+    one_by_one = ([entry] for entry in engine.store.entries(whole["id"]))
+    for frame in watch(whole["id"], one_by_one):
+        assert frame.rewritten <= frame.state.latest.keys()
 
     imported = user.record(user.post("runs/import", 201, **whole)["id"])
     for field in ("synthesis", "caveat", "cost_usd", "calls", "ranking"):

@@ -22,7 +22,7 @@ def test_nothing_but_a_claim_goes_to_the_vote_unread():
     assert list(filter(is_plainly_a_claim, others)) == []
 
 
-def test_nearly_every_plain_claim_does():
+def test_most_plain_claims_do():
     claims = [each["question"] for each in LABELLED if each["form"] == "claim"]
     assert sum(map(is_plainly_a_claim, claims)) >= 0.85 * len(claims)
 

@@ -94,7 +94,8 @@ def test_schedulers_on_one_store_never_fire_a_slot_twice(clock, engine, fake):
     assert len(task.task.points) == 10 and len(fake.calls) == 30
 
 
-def test_two_real_servers_fire_an_overdue_task_once_with_no_browser(clock, spawn):
+def test_two_real_servers_fire_an_overdue_task_once_with_no_browser(clock, spawn, only):
+    only("anthropic", "openai", "xai")
     task = clock("2020-01-01 00:00", schedule={"every": "daily"})
     servers = [spawn("serve", "--port", 0) for _ in "12"]
     assert all("Consensus is at" in server.stdout.readline() for server in servers)

@@ -16,9 +16,10 @@ from consensus.engine import Engine
 from consensus.runs.log import fold
 from tests.fake import Reply
 from tests.scripts import deliberating
-from tests.support import GROK, HAIKU, LUNA, eventually, votes
+from tests.support import GROK, LUNA, eventually, votes
 
 on_postgres = pytest.mark.parametrize("store", ["postgres"], indirect=True)
+pytestmark = pytest.mark.usefixtures("one_sdk")
 
 
 @pytest.fixture
@@ -118,7 +119,7 @@ def test_a_backup_moves_everything_from_sqlite_to_postgres_and_back(
     user, command, environ, postgres, fake, tmp_path
 ):
     fake.script = deliberating()
-    ids = [user.ask(mode=mode, seats=[HAIKU, LUNA])["id"] for mode in ("vote", "desk")]
+    ids = [user.ask(mode=mode, seats=[GROK, LUNA])["id"] for mode in ("vote", "desk")]
     command("mark", ids[0], "true")
     user.post("members", name="Auditor")
     user.client.put("/api/personas/mine", json={"title": "Mine", "role": "Be brief."})

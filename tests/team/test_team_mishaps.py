@@ -23,6 +23,7 @@ from tests.fake import Reply
 from tests.support import GROK, LUNA, QUESTION, ROOT, User, eventually, votes
 
 on_postgres = pytest.mark.parametrize("store", ["postgres"], indirect=True)
+pytestmark = pytest.mark.usefixtures("one_sdk")
 
 
 @pytest.fixture

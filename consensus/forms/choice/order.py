@@ -8,7 +8,7 @@ from itertools import groupby
 
 from consensus.counting.blocs import as_whole_numbers
 
-_MOST_TRIES = 5000
+_MOST_TRIES = 1500
 _POINTS_AT_OTHERS = re.compile(
     r"\b(?:both|all|none|neither|either|any|each|two|some) (?:of )?(?:the )?(?:\w+ )?"
     r"(?:above|below|these|those|them|previous|preceding|foregoing|following)\b"
@@ -65,7 +65,8 @@ def _packed(sizes: list[int], turns: int, most_weight: int, most_seats: int) -> 
         if state in dead_ends or len(dead_ends) > _MOST_TRIES:
             return None
         for weight, seats in dict.fromkeys(state):
-            if weight + sizes[seat] <= most_weight and seats < most_seats:
+            room = most_weight - weight - sizes[seat]
+            if (room == 0 or room >= sizes[-1]) and seats < most_seats:
                 turn = held.index((weight, seats))
                 held[turn] = weight + sizes[seat], seats + 1
                 if (rest := place(seat + 1)) is not None:

@@ -121,6 +121,6 @@ export function understoodView(record) {
     ${as("number", "A number")}`;
   return html`<div class="row small understood">
     ${understood ? html`<span>Understood as <bdi>${understood}</bdi>.</span>` : nothing}
-    ${status === "running" ? nothing : corrections}
+    ${status === "running" ? nothing : html`<div class="row">${corrections}</div>`}
   </div>`;
 }

@@ -19,7 +19,7 @@ export function estimatesPlot({ seats, answer, range }, unit) {
   /** @param {string} name @param {number} estimate @param {unknown[] | null} ends */
   const row = (name, estimate, ends, kind = "") => {
     const [low, high] = (ends ?? [estimate, estimate]).map(Number);
-    const span = low === high ? "" : `${figure(low)} to ${figure(high)}`;
+    const span = low === high ? "" : `(${figure(low)} to ${figure(high)})`;
     return html`<li class=${kind}>
       <span class="who">${name}</span>
       <span class="track" aria-hidden="true">

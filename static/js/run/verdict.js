@@ -1,6 +1,6 @@
 /** The verdict: its headline, its sentence, the weight bar and its weak points. */
 import { html, nothing } from "lit-html";
-import { duration, optionName, percent } from "../lib/format.js";
+import { duration, optionName, percent, shortened } from "../lib/format.js";
 import { sign, toneOf } from "../lib/legend.js";
 import { notice } from "../lib/view.js";
 import { resultTone, shares } from "../tree/picture.js";
@@ -48,7 +48,7 @@ function reasons({ because, against, answer, seats }) {
     const author = seats.find(({ id }) => id === reason?.seat);
     if (!reason || !author) return nothing;
     return html`<p class="reason ${side ? "against" : "because"}" data-tone=${author.tone ?? ""}>
-      <strong class="toned">${labels[side]}</strong> <bdi>${reason.text}</bdi> <span class="muted small">${author.name}</span>
+      <strong class="toned">${labels[side]}</strong> <bdi>${reason.text}</bdi> <span class="muted small unwrapped">${shortened(author.name, 32)}</span>
     </p>`;
   });
 }
