@@ -3,7 +3,7 @@
 import json
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -104,7 +104,7 @@ def main() -> None:
         waiting = [Bloc(weight, [PENDING] * size) for weight in weights]
         cast = [Bloc(weight, chance.choices(OPTIONS, k=size)) for weight in weights]
         shares = tuple(weight / size for weight in weights for _ in range(size))
-        steps = {
+        steps: dict[str, Callable[[], object]] = {
             "order": partial(dealt.__wrapped__, shares, len(OPTIONS)),
             "count and certainty": partial(plurality.is_certain, cast),
             "plan": partial(plurality.next_wave, waiting, unasked),

@@ -10,6 +10,7 @@ _ROWS: dict[str, dict[str, str]] = {row["model"]: row for row in _DATA["seats"]}
 SEATS = list(_ROWS)
 SPARES = [f"{route.name}:{model}" for route in ROUTES.values() for model in route.spare_models]
 EMBEDDED: list[str] = _DATA["embedded"]
+EMBEDDED_READER: str = _DATA["embedded_reader"]
 WEIGHTS: dict[str, float] = _DATA["weights"]
 
 

@@ -3,13 +3,14 @@
 from consensus.base.refusal import MOST_OPTIONS, Refusal
 from consensus.calls.availability import obstacle
 from consensus.calls.estimate import Planned, price
+from consensus.config import court
 from consensus.config.settings import Settings
 from consensus.counting.thrift import unknown_as_dearest
 from consensus.forms import AUTO, CHOICE, CLAIM, NUMBER
 from consensus.forms.auto.plain_claims import is_plainly_a_claim
 from consensus.modes import MODES
 from consensus.requests.schema import Ask, Council
-from consensus.runs.brief import Brief
+from consensus.runs.brief import Brief, Seated
 
 _MOST_READERS = 3
 
@@ -49,16 +50,13 @@ def leave_to_be_found(brief: Brief, settings: Settings) -> None:
     seats = [seat.model_copy(update={"effort": "default"}) for seat in council.seats]
     prices = unknown_as_dearest({s.id: price(s, usual, settings, search=False) for s in seats})
 
-    def is_local(route: str, model: str) -> bool:
-        return route in settings.endpoints and settings.endpoints[route].runs_locally(model)
+    def unfitness(seat: Seated) -> tuple[bool, bool, float, bool]:
+        endpoint = settings.endpoints.get(seat.route)
+        is_local = bool(endpoint and endpoint.runs_locally(seat.model_id))
+        is_absent = bool(obstacle(seat.model, settings))
+        return is_absent, is_local, prices[seat.id], seat.model != court.EMBEDDED_READER
 
-    seats.sort(
-        key=lambda s: (
-            bool(obstacle(s.model, settings)),
-            is_local(s.route, s.model_id),
-            prices[s.id],
-        )
-    )
+    seats.sort(key=unfitness)
     first_of_route = {seat.route: seat.id for seat in reversed(seats)}  # a route's seats fail alike
     seats.sort(key=lambda seat: first_of_route[seat.route] != seat.id)
     council.readers = [seat.id for seat in seats[:_MOST_READERS]]

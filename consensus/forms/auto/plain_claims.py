@@ -30,19 +30,31 @@ class _Language(NamedTuple):
 def is_plainly_a_claim(question: str) -> bool:
     if len(question) > _LONGEST:
         return False
-    text = unicodedata.normalize("NFKC", question).casefold().replace("\u2019", "'").strip()
-    text = re.sub(r",? or not\b", "", _ABBREVIATION.sub("x", text.removesuffix("."))).lstrip(
-        "\"'“«¿"
-    )
-    if _SECOND_SENTENCE.search(text) or _LISTS_OR_BLANKS.search(text):
+    text = _evened(question)
+    if _SECOND_SENTENCE.search(text) or _LISTS_OR_BLANKS.search(text) or _has_another_cue(text):
         return False
-    languages = _languages()
-    if any(each.doubtful.search(text) or each.other_opening.match(text) for each in languages):
-        return False
-    spoken = [each for each in languages if not each.doubtful_in_its_own.search(text)]
+    spoken = [each for each in _languages() if not each.doubtful_in_its_own.search(text)]
     if any(each.asks_yes_or_no.search(text) for each in spoken):
         return True
     return "?" not in text and any(each.states.search(text) for each in spoken)
+
+
+def is_plainly_no_claim(question: str) -> bool:
+    """It has such a word as "which" or "or". A small reader may not call it a claim."""
+    text = _evened(question[:_LONGEST])
+    return _has_another_cue(text) or (text.endswith("?") and bool(_LISTS_OR_BLANKS.search(text)))
+
+
+def _evened(question: str) -> str:
+    text = unicodedata.normalize("NFKC", question).casefold().replace("\u2019", "'").strip()
+    text = _ABBREVIATION.sub("x", text.removesuffix("."))
+    return re.sub(r",? or not\b", "", text).lstrip("\"'“«¿")
+
+
+def _has_another_cue(text: str) -> bool:
+    return any(
+        each.doubtful.search(text) or each.other_opening.match(text) for each in _languages()
+    )
 
 
 @cache

@@ -5,6 +5,7 @@ from consensus.calls import prompts
 from consensus.calls.dispatch import Dispatcher, Job
 from consensus.calls.estimate import Planned
 from consensus.forms import AUTO
+from consensus.forms.auto.plain_claims import is_plainly_no_claim
 from consensus.reading.understanding import read_understanding
 from consensus.runs.brief import Brief, Seated
 from consensus.runs.result import Mishap
@@ -60,7 +61,8 @@ def _readers(brief: Brief) -> list[Seated]:
 
 
 def _prompt(brief: Brief, **unreadable: str) -> prompts.Prompt:
-    return prompts.render("understand", brief=brief, **unreadable)
+    no_claim = is_plainly_no_claim(brief.question)
+    return prompts.render("understand", brief=brief, no_claim=no_claim, **unreadable)
 
 
 def _job(brief: Brief, seat: Seated) -> Job:
