@@ -11,7 +11,7 @@ FONT = '<w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:sz w:val="22"/><w:lang
 # A process for each file, since the peak of its children's memory can't be reset.
 MEASURE = """
 import resource, sys, time
-from consensus.refusal import Refusal
+from consensus.base.refusal import Refusal
 from consensus.uploads.documents import read_document
 data = sys.stdin.buffer.read()
 began = time.perf_counter()

@@ -8,7 +8,6 @@ import click
 
 from consensus.base.refusal import Refusal
 from consensus.cli.session import Session, pass_session
-from consensus.seating.line_up import built_in_models, nobody_sits
 
 if TYPE_CHECKING:
     from consensus.setup.doctor import Checkup
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 def doctor(session: Session, accept: bool) -> None:
     """Check each key, and look for retired models. Costs nothing."""
     from consensus.base.text import listed
+    from consensus.seating.line_up import built_in_models, nobody_sits
     from consensus.setup import doctor as checks
 
     settings = session.engine.settings()

@@ -165,3 +165,9 @@ def test_flags_add_to_a_council_files_exclusions_and_weights(command, tmp_path):
     shown = json.loads(command("ask", "--council=mine.yaml", *flags, "x").stdout)
     weights = shown["council"]["weights"]
     assert (weights["xai"], weights["mistral"]) == (9, 2) and not {"openai", "groq"} & set(weights)
+
+
+def test_help_loads_none_of_the_engine(spawn, environ):
+    environ["PYTHONPROFILEIMPORTTIME"] = "1"
+    output, imports = spawn("--help").communicate()
+    assert "Usage" in output and "consensus.cli.ask" in imports and "pydantic" not in imports
