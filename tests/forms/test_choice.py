@@ -141,6 +141,7 @@ def test_an_option_that_looks_like_our_own_words_is_an_option(user, fake, ours):
         ("Go (or Rust)", "Go|Rust", None),
         ("Go (generics)", "Go|Go with generics", None),
         ("Go or Rust", "Go|Rust", None),
+        pytest.param("*" * 16_000 + "}", "Go|Rust", None, id="a loop"),
         ("Golang", "Go|Rust", None),
         ("Option 1", "Go|Rust", None),
         ("Option 12", "Option 1|Option 12", "Option 12"),

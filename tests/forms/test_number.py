@@ -123,3 +123,16 @@ def test_the_track_record_gives_the_error_and_how_often_the_range_held(user, com
     assert council["error"] == pytest.approx(0.1) and model["name"] == LUNA
     assert (council["held"]["wins"], council["held"]["contests"]) == (2, 3)
     assert "held the truth for 2 of 3 numbers" in command("fame").stdout
+
+
+def test_a_question_asked_in_millions_is_answered_in_them():
+    quantities = Quantities(None, "How many people live in Peru, in millions?")
+    assert quantities.estimate("34 million") == quantities.estimate("34") == 34
+
+
+def test_seats_far_apart_are_both_heard_and_neither_is_said_to_agree(user, fake):
+    fake.script = votes(estimate("10", reason="Few."), xai=estimate("1000", reason="Many."))
+    record = user.ask(QUESTION, form="number", seats=[LUNA, GROK])
+    assert (record["answer"], record["range"]) == (505, [10, 1000])
+    assert (record["because"]["text"], record["against"]["text"]) == ("Few.", "Many.")
+    assert all(seat["dissents"] for seat in record["seats"])

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable
 
 from consensus.reading.lines import plain
 
-_WRAPPED = re.compile(
-    r"[*_\"'\u201c\u201e\u2018\u00ab\u300c(\[]+ ?(.+?) ?[*_\"'\u201c\u201d\u2019\u00bb\u300d)\]]+"
+_LONGEST = 1000  # characters, of a name with its remark
+_OPENERS, _CLOSERS = (
+    "*_\"'\u201c\u201e\u2018\u00ab\u300c([",
+    "*_\"'\u201c\u201d\u2019\u00bb\u300d)]",
 )
 _REMARK = re.compile(r" (?:\(|[-\u2013\u2014] |because )")
 # A sign, or a mark inside a figure, is part of the name: C#, A-, 1.5 and -5 are not C, A, 15 and 5.
@@ -16,6 +18,8 @@ _MEANINGFUL = re.compile(r"[#%*&@]|[.,:/](?=\d)|(?<![^\W\d])-|-(?![^\W\d])|(?<=\
 
 def named_in(vote: str, names: Iterable[str]) -> str | None:
     """A remark may follow the name, unless it brings in another option."""
+    if len(vote) > _LONGEST:
+        return None
     names = list(names)
     if found := _matching(vote, names):
         return found[0] if len(found) == 1 else None
@@ -40,8 +44,9 @@ def mentioned_in(prose: str, names: Iterable[str]) -> set[str]:
 def _matching(vote: str, names: list[str]) -> list[str]:
     """An exact name counts first, and then ever looser likenesses."""
     unstopped = vote.rstrip(".\u3002")
-    wrapped = _WRAPPED.fullmatch(unstopped)
-    spellings = [vote, unstopped, *([wrapped[1]] if wrapped else [])]
+    spellings = [vote, unstopped]
+    if unstopped.startswith(tuple(_OPENERS)) and unstopped.endswith(tuple(_CLOSERS)):
+        spellings += [unstopped[1:-1], unstopped.lstrip(_OPENERS).rstrip(_CLOSERS)]
     likenesses: list[Callable[[str], str]] = [str, plain, _folded, _loose]
     for like in likenesses:
         for spelling in filter(None, map(like, spellings)):

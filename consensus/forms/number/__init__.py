@@ -24,6 +24,7 @@ from consensus.runs.result import Decided, Voice
 
 _LAYOUT = Layout("estimate", "range", "confidence", "summary")
 _BLANK = "one number"
+_AS_GOOD_AS_EQUAL = 1e-4
 
 
 class NumberForm(Form):
@@ -140,11 +141,10 @@ class NumberForm(Form):
         voice.shown = _with_unit(written(voice.estimate), self.brief.council.unit)
 
     def dissents(self, voice: Voice, result: Decided) -> float:
-        """A seat dissents if its own range leaves the answer out."""
+        """A seat dissents if its own range leaves the answer out. With none, it is sure."""
         own, answer = voice.estimate or 0, float(result.answer or 0)
-        if _holds(voice.range or result.range, answer if voice.range else own):
-            return 0
-        return abs(own - answer)
+        agrees = _holds(voice.range, answer) or math.isclose(own, answer, rel_tol=_AS_GOOD_AS_EQUAL)
+        return 0 if agrees else abs(own - answer)
 
     @staticmethod
     def truth(given: Truth, options: Sequence[Option], unit: str | None) -> Truth:

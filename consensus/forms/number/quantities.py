@@ -9,6 +9,7 @@ from consensus.reading.numbers import evened_out, numbers_in, scale_of
 
 LARGEST = 10**100
 _LONGEST = 200  # characters
+_ENDS_READ = 1000  # of a long question, whose middle is its material
 _ROUGHLY = re.compile(
     r"^(?:about|around|approximately|approx\.?|roughly|circa|ca?\.|[~\u2248]|\\approx|\\sim) ?",
     re.IGNORECASE,
@@ -37,7 +38,9 @@ class _Quantity(NamedTuple):
 class Quantities:
     def __init__(self, unit: str | None, question: str) -> None:
         """With no `unit`, a figure may bear any that the question has."""
-        self._scale = max(map(scale_of, _words(unit or "")), default=1)
+        question = f"{question[:_ENDS_READ]} {question[-_ENDS_READ:]}"
+        asked_in = unit or " ".join(re.findall(r"\bin (\w+s)\b", question))  # "in millions"
+        self._scale = max(map(scale_of, _words(asked_in)), default=1)
         self._unit = [word for word in _words(unit or "") if scale_of(word) == 1]
         self._allowed = set(self._unit) if unit else {*_words(question), "%", "$"}
 
@@ -100,9 +103,10 @@ class Quantities:
 
 def _tidied(text: str) -> str:
     """Without TeX's dollars, a remark or a full stop."""
-    text = re.sub(r"\$([^$]*[\\^][^$]*|[^$ ]*\d)\$(?!\d)", r"\1", text[: _LONGEST + 1])
-    text = _REMARK.sub("", evened_out(text).strip(" *_").removesuffix("."))
-    return text if len(text) <= _LONGEST else ""
+    if len(text) > _LONGEST:
+        return ""
+    text = re.sub(r"\$([^$]*[\\^][^$]*|[^$ ]*\d)\$(?!\d)", r"\1", text)
+    return _REMARK.sub("", evened_out(text).strip(" *_").removesuffix("."))
 
 
 def _words(text: str) -> list[str]:

@@ -41,10 +41,9 @@ def chief(
     if result.answer is None:  # in a tie, each of two leading sides is heard
         voters.sort(key=lambda voice: -result.shares.get(voice.vote or "", 0))
         result = result.model_copy(update={"answer": voters[0].vote})
-    return (
-        first_of(voice for voice in voters if not form.dissents(voice, result)),
-        first_of(voice for voice in voters if form.dissents(voice, result)),
-    )
+    nearest = min(voters, key=lambda voice: form.dissents(voice, result))  # a midpoint is nobody's
+    behind_it = [voice for voice in voters if voice is nearest or not form.dissents(voice, result)]
+    return first_of(behind_it), first_of(voice for voice in voters if voice not in behind_it)
 
 
 def reasons_of(state: RunState, round_: int) -> dict[str, str]:

@@ -148,7 +148,7 @@ function savePack() {
       blind: undefined,
       auto: undefined,
       readers: undefined,
-      ...(draft.form && council?.form
+      ...(draft.form === council?.form
         ? {}
         : { form: base?.form, options: base?.options, unit: base?.unit }),
       effort: draft.options.effort ?? base?.effort,
