@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 FEWEST_OUTCOMES = 20
+MOST_MODELS = 100  # the rarest beyond these count as new
+SUREST = 0.99  # the most that a stated confidence counts for
+ALIKE = 0.5  # the correlation of two models' votes that pooling assumes
 
 
 class Cast(NamedTuple):

@@ -41,3 +41,9 @@ def read_confidence(value: str) -> float | None:
         return None  # one in a hundred, or certain?
     scale = 10 if unit.endswith("10") else 100 if unit or number > 1 else 1
     return round(number / scale, 4) if number <= scale else None
+
+
+def fact_and_answer(reply: str) -> tuple[str, str]:
+    """The two lines that a grammar holds an embedded model to. Any other reply has no answer."""
+    fact, _, answer = reply.removeprefix("Fact: ").partition("\nAnswer: ")
+    return fact, answer

@@ -18,8 +18,8 @@ _MOST_READERS = 3
 def take_form(council: Council, ask: Ask, base: Council) -> None:
     """The request's beats that of its `base`, whose options and unit go only with its own form."""
     own = implied_form(ask)
-    if own and own != implied_form(base):
-        council.options, council.unit = ask.options, ask.unit
+    fallback = base if own in (None, implied_form(base)) else ask
+    council.options, council.unit = ask.options or fallback.options, ask.unit or fallback.unit
     council.form = own or implied_form(base) or ask.usual_form
 
 
@@ -30,7 +30,7 @@ def check_form(council: Council, ask: Ask) -> None:
                 f"Only a vote has a form, options or a unit, and this is a {council.mode}."
             )
     elif council.form == CHOICE and not council.options:
-        raise Refusal(f"A choice needs its options. Give 2 to {MOST_OPTIONS}.", code="options")
+        raise Refusal(f"A choice needs its options. Give 2 to {MOST_OPTIONS}.")
     elif council.form != CHOICE and council.options:
         raise Refusal(f"A {council.form} has no options. Remove them, or ask it as a choice.")
     elif council.form != NUMBER and council.unit:

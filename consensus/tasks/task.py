@@ -36,8 +36,7 @@ class Plan(Schema):
 
     @property
     def ask(self) -> Ask:
-        fields = self.model_dump(include={*_ASKS, "budget_usd"})
-        return Ask(**{name: value for name, value in fields.items() if value != []})
+        return Ask(**self.model_dump(include={*_ASKS, "budget_usd"}))
 
     def due_after(self, now: float) -> float | None:
         return None if self.paused else self.schedule.after(now)

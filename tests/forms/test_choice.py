@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from consensus.forms import form_of
 from consensus.forms.choice.names import named_in
 from consensus.forms.choice.order import dealt
+from consensus.runs.brief import Brief, Seated, Sitting
 from tests.fake import Reply, ballot
 from tests.forms.support import always_the_first, options_seen
 from tests.support import GROK, HAIKU, LUNA, MISTRAL, eventually, rejection, seat_of, votes
@@ -180,6 +182,7 @@ def test_a_pack_holds_options_that_go_only_with_its_form(user, fake):
     user.post("packs", name="languages", seats=[LUNA], options=LANGUAGES)
     fake.script = lambda seen: Reply(ballot("Go" if options_seen(seen) else "AGREE"))
     assert user.ask("Which?", council="languages", usual_form="auto")["answer"] == "Go"
+    assert user.ask("Which?", council="languages", options=[])["answer"] == "Go"
     assert user.ask(council="languages", form="claim")["answer"] == "AGREE"
 
 
@@ -225,3 +228,14 @@ def test_calibrate_gives_each_option_a_chance(command, tmp_path):
     lines = [json.loads(each) for each in printed.splitlines()]
     assert [each["answer"] for each in lines] == list("abc") * 15
     assert sum(lines[1]["p"].values()) == pytest.approx(1, abs=1e-4)
+
+
+def test_an_embedded_models_two_lines_are_a_ballot():
+    seat = Seated(id="small", model="local:tiny", provider="local")
+    for form, options, answer in (("choice", LANGUAGES, "Go"), ("number", [], "12")):
+        council = Sitting(
+            mode="vote", form=form, options=options, seats=[seat], weights={"local": 1}
+        )
+        rules = form_of(Brief(question="Which?", council=council, today=""))
+        read = rules.read(f"Fact: It is so.\nAnswer: {answer}", seat)
+        assert (read.vote, read.summary) == (answer, "It is so.")

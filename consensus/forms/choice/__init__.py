@@ -21,7 +21,7 @@ from consensus.counting.thrift import Unasked
 from consensus.forms.choice import order
 from consensus.forms.choice.names import mentioned_in, named_in
 from consensus.forms.form import Answer, Form
-from consensus.reading.ballot import Ballot, read_confidence
+from consensus.reading.ballot import Ballot, fact_and_answer, read_confidence
 from consensus.reading.own_ballot import own_ballot
 from consensus.reading.vote_lines import Layout
 from consensus.runs.brief import Brief, Seated
@@ -57,8 +57,9 @@ class ChoiceForm(Form):
     def read(self, reply: str, seat: Seated) -> Ballot | None:
         seen = self._as_seen_by(seat)
         said = [*seen, self.abstention]
+        fact, answer = fact_and_answer(reply) if seat.small else (None, "")
         found = own_ballot(
-            reply.replace("\nAnswer: ", "\nVOTE: ") if seat.small else reply,
+            f"VOTE: {answer}" if answer else reply,
             _LAYOUT,
             lambda vote: named_in(vote, said),
             lambda prose: mentioned_in(prose, said),
@@ -66,11 +67,10 @@ class ChoiceForm(Form):
         )
         if found is None:
             return None
-        fact = reply.removeprefix("Fact: ").partition("\n")[0] if seat.small else None
         return Ballot(
             vote=seen.get(found.vote, self.abstention),
             confidence=read_confidence(found.fields.get("confidence", "")),
-            summary=found.fields.get("summary", fact),
+            summary=found.fields.get("summary", fact if answer else None),
             labels=list(seen.values()) if self._texts else [],
         )
 

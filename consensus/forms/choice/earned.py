@@ -13,14 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from consensus.counting import logit
-from consensus.counting.logit import Array, Cast
+from consensus.counting.logit import ALIKE, MOST_MODELS, SUREST, Array, Cast
 
 SPREADS = (0.05, 0.15, 0.4, 1.0, 2.0)
 _SHARED_MEAN = np.array([1.5, 0.3])  # of the pooled votes, and of their confidence
 _SHARED_SPREAD = np.array([1.0, 0.4])
-_ALIKE = 0.5  # the correlation of two models' votes that pooling assumes
-_SUREST = 0.99
-_MOST_MODELS = 100  # the rarest beyond these count as new
 
 
 class Question(NamedTuple):
@@ -35,7 +32,7 @@ class Question(NamedTuple):
 class Fit:
     def __init__(self, questions: Sequence[Question], truths: Sequence[str]) -> None:
         casts = [cast for question in questions for cast in question.cast]
-        turnout = Counter(cast.model for cast in casts).most_common(_MOST_MODELS)
+        turnout = Counter(cast.model for cast in casts).most_common(MOST_MODELS)
         self.models = {model: column for column, (model, _) in enumerate(turnout)}
         sureness = defaultdict(list)
         for cast in casts:
@@ -70,7 +67,7 @@ class Fit:
 
     def influence(self) -> dict[str, float]:
         """The log-odds that each model's vote moves when all sit, at its usual confidence."""
-        pooled = self._weights[0] / (1 + _ALIKE * (len(self.models) - 1))
+        pooled = self._weights[0] / (1 + ALIKE * (len(self.models) - 1))
         own = self._weights[len(_SHARED_MEAN) :]
         return {model: float(pooled + own[column]) for model, column in self.models.items()}
 
@@ -80,7 +77,7 @@ class Fit:
     def _features(self, question: Question) -> dict[str, Array]:
         """Of the options that have votes. A model with several seats counts once."""
         seats = Counter(cast.model for cast in question.cast)
-        pooling = 1 + _ALIKE * (len(seats) - 1)
+        pooling = 1 + ALIKE * (len(seats) - 1)
         features: dict[str, Array] = defaultdict(self._blank)
         for model, vote, confidence, _ in question.cast:
             row, share = features[vote or ""], 1 / seats[model]
@@ -93,5 +90,5 @@ class Fit:
 
 
 def _log_odds(confidence: float) -> float:
-    sure = min(_SUREST, max(1 - _SUREST, confidence))
+    sure = min(SUREST, max(1 - SUREST, confidence))
     return math.log(sure / (1 - sure))

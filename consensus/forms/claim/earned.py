@@ -11,19 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from consensus.counting import logit
-from consensus.counting.logit import Array, Cast
+from consensus.counting.logit import ALIKE, MOST_MODELS, SUREST, Array, Cast
 from consensus.forms.claim.count import LEANINGS
 
 SPREADS = (0.05, 0.12, 0.25, 0.5, 1.0)
-_ALIKE = 0.5  # the correlation of two models' votes that pooling assumes
 # The priors of the lean toward "true", the pooled vote, the pooled confidence, and how that lean
 # changes when the seats are divided.
 _SHARED_MEAN = np.array([0.0, 1.0, 0.3, 0.0])
 _SHARED_SPREAD = np.array([0.8, 0.6, 0.4, 0.25])
 _CONFIDENCE_SPREAD = 0.4  # as a share of the votes' spread
 _USUAL_LEAD = 1.5
-_SUREST = 0.99
-_MOST_MODELS = 100  # the rarest beyond these count as new
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Votes:
         ]
         table = np.array(cells, dtype=float).reshape(-1, 4)
         places = (table[:, 0] * len(columns) + table[:, 1]).astype(int)
-        sure = np.clip(table[:, 3], 0.5, _SUREST)
+        sure = np.clip(table[:, 3], 0.5, SUREST)
 
         def means(values: Array) -> Array:  # a model with several seats counts once
             known, size = ~np.isnan(values), len(questions) * len(columns)
@@ -70,7 +67,7 @@ class Fit:
     ) -> None:
         self.outcomes = len(truths)
         turnout = (~np.isnan(votes.signs)).sum(axis=0)
-        self.models = [votes.models[i] for i in np.argsort(-turnout, kind="stable")[:_MOST_MODELS]]
+        self.models = [votes.models[i] for i in np.argsort(-turnout, kind="stable")[:MOST_MODELS]]
         given = ~np.isnan(votes.logits)
         usual = np.nansum(votes.logits, axis=0) / np.maximum(1, given.sum(axis=0))
         self._usual = dict(
@@ -94,7 +91,7 @@ class Fit:
     def influence(self) -> dict[str, float]:
         """The log-odds that each model's vote moves when all sit, at its usual confidence."""
         weights = self._shares @ np.array([posterior.weights for posterior in self._posteriors])
-        pooled = weights[1] / (1 + _ALIKE * (len(self.models) - 1))
+        pooled = weights[1] / (1 + ALIKE * (len(self.models) - 1))
         own = weights[len(_SHARED_MEAN) :]
         return {model: float(pooled + own[index]) for index, model in enumerate(self.models)}
 
@@ -104,7 +101,7 @@ class Fit:
         usual = np.array([self._usual.get(model, np.nan) for model in votes.models])
         surer = signs * np.nan_to_num(votes.logits - usual)
         voters = np.maximum(1, (~np.isnan(votes.signs)).sum(axis=1))
-        pooling = 1 + _ALIKE * (voters - 1)
+        pooling = 1 + ALIKE * (voters - 1)
         pooled = signs.sum(axis=1) / pooling
         shared = [
             np.ones(len(signs)),

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal
 
-from consensus.reading.ballot import Ballot, read_confidence
+from consensus.reading.ballot import Ballot, fact_and_answer, read_confidence
 from consensus.reading.own_ballot import own_ballot
 from consensus.reading.vote_lines import Layout
 
@@ -32,7 +32,7 @@ def read_ballot(reply: str) -> Ballot | None:
 def read_small_ballot(reply: str) -> Ballot | None:
     """The form that a grammar holds an embedded model to."""
     votes: dict[str, Choice] = {"Yes": "AGREE", "No": "DISAGREE", "Partly": "PARTIAL"}
-    fact, _, answer = reply.removeprefix("Fact: ").partition("\nAnswer: ")
+    fact, answer = fact_and_answer(reply)
     return Ballot(vote=votes[answer], summary=fact) if answer in votes else None
 
 

@@ -14,7 +14,7 @@ from consensus.counting.fragility import Stands
 from consensus.counting.thrift import Unasked, everyone
 from consensus.forms.form import Answer, Form
 from consensus.forms.number.quantities import LARGEST, Quantities
-from consensus.reading.ballot import Ballot
+from consensus.reading.ballot import Ballot, fact_and_answer
 from consensus.reading.numbers import evened_out, numbers_in, written
 from consensus.reading.own_ballot import own_ballot
 from consensus.reading.vote_lines import Layout
@@ -51,8 +51,9 @@ class NumberForm(Form):
                 return self.abstention
             return None if (value := quantities.estimate(said)) is None else _as_vote(value)
 
+        fact, answer = fact_and_answer(reply) if seat.small else (None, "")
         found = own_ballot(
-            reply.replace("\nAnswer: ", "\nESTIMATE: ") if seat.small else reply,
+            f"ESTIMATE: {answer}" if answer else reply,
             _LAYOUT,
             meaning,
             lambda prose: [_as_vote(number.values[0]) for number in numbers_in(evened_out(prose))],
@@ -60,8 +61,9 @@ class NumberForm(Form):
         )
         if found is None:
             return None
-        fact = reply.removeprefix("Fact: ").partition("\n")[0] if seat.small else None
-        ballot = Ballot(vote=found.vote, summary=found.fields.get("summary", fact))
+        ballot = Ballot(
+            vote=found.vote, summary=found.fields.get("summary", fact if answer else None)
+        )
         if "range" in found.fields and found.vote != self.abstention:
             ballot.range = quantities.range(found.fields["range"], float(found.vote))
             return ballot if ballot.range else None
