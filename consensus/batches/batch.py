@@ -174,11 +174,15 @@ class Batches:
             usage.notes.append(f"This file changes the truth of {counted(corrected, 'row')}.")
         if len(sheet.columns) > len(given.columns):
             usage.notes.append("The columns that only an earlier upload had are kept.")
-        council = batch.council.model_copy(update=planned.council.model_dump(include=LIMITS))
+        limits = planned.council.model_dump(include=LIMITS)
         changes = {"truths": _truths(marks), "usage": usage}
-        if not self.is_running(batch):
-            changes["council"] = council
-        if identity.of_batch(batch.asked, council) == planned.id:
+
+        def changed(now: Batch) -> Batch:
+            """It may have been started since it was read, and given a budget."""
+            council = now.council.model_copy(update={} if self.is_running(now) else limits)
+            return now.model_copy(update=changes | {"council": council})
+
+        if identity.of_batch(batch.asked, batch.council.model_copy(update=limits)) == planned.id:
             changes |= planned.model_dump(include={"row_usd", "seat_usd", "estimate"})
         else:
             names = listed([short_name(model) for model in batch.models])
@@ -187,14 +191,14 @@ class Batches:
                 "To ask today's afresh, delete it first."
             )
         if not keep:
-            return batch.model_copy(update=changes)
+            return changed(batch)
         if edits and self.is_running(batch):
             raise Refusal("These questions are being asked now. Pause that batch first.", 409)
         for row, edit in edits.items():
             with suppress(Refusal):  # it has not been asked yet
                 self.engine.mark(batch.run_id(row), Marks(**edit))
         self.sheets.put(batch.id, sheet)
-        return self.stored.change(batch.id, lambda now: now.model_copy(update=changes)) or batch
+        return self.stored.change(batch.id, changed) or batch
 
 
 def series_of(batch_id: str) -> str:

@@ -255,8 +255,9 @@ class Engine:
 
         def load() -> None:
             with contextlib.suppress(Refusal):
-                for seat in self.draft(Ask()).brief.council.seats:
-                    wire.prepare(self.settings().endpoints[seat.route], seat.model_id)
+                settings = self.settings()  # once, as a route may be removed meanwhile
+                for seat in draft_of(Ask(), settings, self.library, None).brief.council.seats:
+                    wire.prepare(settings.endpoints[seat.route], seat.model_id)
             if not gc.get_freeze_count():
                 gc.freeze()  # or each full collection would walk all that the SDKs have loaded
 

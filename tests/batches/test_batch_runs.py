@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import requests
 
+from consensus.store.named import NamedItems
 from tests.batches.test_batch_columns import upload
 from tests.batches.test_batches import results
 from tests.fake import Reply, ballot
@@ -142,6 +143,22 @@ def test_a_double_click_makes_one_batch_and_starts_it_once(user, fake):
     hold.set()
     assert at_rest(user, batch)["done"] == len(fake.calls) == 3
     assert len(user.get("batches")["batches"]) == 1
+
+
+def test_an_upload_keeps_the_budget_of_a_start_that_overtakes_it(user, fake, monkeypatch):
+    fake.script = votes(Reply(hold=(hold := threading.Event())))
+    user.set(seats=[HAIKU])
+    path = f"batches/{(batch := upload(user, claims(3), 'q.txt').json)['id']}"
+    put = NamedItems.put
+
+    def overtaken(*arguments):
+        user.post(f"{path}/start", 202, budget_usd=1)
+        put(*arguments)
+
+    monkeypatch.setattr(NamedItems, "put", overtaken)
+    upload(user, claims(3), "q.txt")
+    hold.set()
+    assert at_rest(user, batch)["budget_usd"] == 1
 
 
 def test_a_budget_lowered_in_a_short_pause_holds(user, fake):
