@@ -1,17 +1,18 @@
 """What goes to a model, and the pieces that come back, whatever the vendor."""
 
 import ipaddress
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from llm_providers.messages import Message
+from llm_providers.messages import Message, Picture
 from llm_providers.routes import Route
 from llm_providers.traits import Traits
 
 Json = dict[str, Any]
+Shape = Callable[[str | Picture], Json]  # how a wire format writes a block
 
 
 @dataclass(frozen=True)
@@ -75,14 +76,20 @@ class Request:
         return "".join([self.system or "", *(message.text for message in self.messages)])
 
     @property
-    def turns(self) -> list[Any]:
-        return [{"role": message.role, "content": message.text} for message in self.messages]
+    def pictures(self) -> list[Picture]:
+        return [picture for message in self.messages for picture in message.pictures]
 
-    @property
-    def chat(self) -> list[Any]:
+    def turns(self, shape: Shape) -> list[Any]:
+        """A turn with no picture is one string, which is all that some servers take."""
+        return [
+            {"role": m.role, "content": [*map(shape, m.blocks)] if m.pictures else m.text}
+            for m in self.messages
+        ]
+
+    def chat(self, shape: Shape) -> list[Any]:
         """For the formats in which the system prompt is a turn."""
         system = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system, *self.turns]
+        return [*system, *self.turns(shape)]
 
 
 @dataclass(frozen=True, slots=True)

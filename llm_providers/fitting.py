@@ -97,7 +97,7 @@ def _limit(request: Request, wanted: int | None, traits: Traits) -> int | None:
 
 def _room(request: Request, total: int) -> int | None:
     """For the reply. None if the prompt leaves too little, which is for the provider to say."""
-    prompt = _PROMPT_MARGIN * tokens_in(request.text)
+    prompt = _PROMPT_MARGIN * tokens_in(request.text) + request.traits.tokens_of(request.pictures)
     room = total - round(prompt) - _FRAMING_TOKENS
     return room if room >= _LEAST_OUTPUT else None
 

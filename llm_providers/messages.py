@@ -1,7 +1,8 @@
 """A conversation as messages of typed parts, which each wire format writes in its own way."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 
@@ -17,11 +18,21 @@ class Attachment:
 
     @property
     def text(self) -> str:
-        name = json.dumps(self.name).replace("<", "\\u003c").replace(">", "\\u003e")
-        return f"<document name={name}>\n{self.content}\n</document>"
+        return f"<document name={_quoted(self.name)}>\n{self.content}\n</document>"
 
 
-Part = Words | Attachment
+@dataclass(frozen=True)
+class Picture:
+    media_type: str
+    data: str = field(repr=False)  # in Base64
+    pixels: int
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.data}"
+
+
+Part = Words | Attachment | Picture
 
 
 @dataclass(frozen=True)
@@ -31,9 +42,31 @@ class Message:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(part.text for part in self.parts)
+        return "\n\n".join(part.text for part in self.parts if not isinstance(part, Picture))
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for part in self.parts if isinstance(part, Picture)]
+
+    @property
+    def blocks(self) -> list[str | Picture]:
+        """Its pictures, with the text between them joined."""
+        found: list[str | Picture] = []
+        for _, run in groupby(self.parts, lambda part: isinstance(part, Picture)):
+            stretch = Message(self.role, tuple(run))
+            found += stretch.pictures or [stretch.text]
+        return found
 
 
 def asked(text: str) -> tuple[Message]:
     """A conversation of one plain question."""
     return (Message("user", (Words(text),)),)
+
+
+def caption(name: str) -> Words:
+    """Goes before a picture, so that a question and a reply can name it."""
+    return Words(f"The picture {_quoted(name)}:")
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name).replace("<", "\\u003c").replace(">", "\\u003e")

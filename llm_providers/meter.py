@@ -13,6 +13,7 @@ from llm_providers.tokens import encoded, tokens_in
 
 _FRAMING_TOKENS = 300  # what a vendor wraps around the messages
 _INPUT_MARGIN, _SEARCH_MARGIN = 2, 3  # reserved, over what is expected
+_A_PICTURE = 4000  # the fewest tokens reserved for one, since vendors change their rules
 _LARGEST_OUTPUT = 128_000  # reserved for a call that is sent with no limit
 # An attempt that reports nothing is guessed high: it may have thought unseen, and written on.
 _INPUT_LEAN, _TOKENS_PER_BYTE_SEEN, _UNSEEN_TOKENS_PER_S = 1.25, 0.5, 100
@@ -48,9 +49,11 @@ class Meter:
         self._limit = request.max_tokens
         self._usual = min(self._usual_tokens, self._limit or self._usual_tokens)
         prompt = request.text
-        self._input = tokens_in(prompt)
+        words, seen = tokens_in(prompt), request.traits.tokens_of(request.pictures)
+        self._input = words + seen
         self._searching = search_usage(endpoint.route) if request.search else Usage(0)
-        most_input = min(len(encoded(prompt)), _INPUT_MARGIN * self._input) + _FRAMING_TOKENS
+        most_input = min(len(encoded(prompt)), _INPUT_MARGIN * words) + _FRAMING_TOKENS
+        most_input += max(_INPUT_MARGIN * seen, _A_PICTURE * len(request.pictures))
         self._reading_usd = self._worst(most_input, 0)
         with_a_token = self._worst(most_input, 1)
         self._token_usd = (with_a_token or 0) - (self._reading_usd or 0)

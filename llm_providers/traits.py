@@ -1,7 +1,7 @@
 """What each model takes and allows, read from the rows of `traits.toml`."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from llm_providers.errors import Scope
+from llm_providers.messages import Picture
 from llm_providers.routes import Route
 
 
@@ -26,6 +27,9 @@ class Traits:
     takes_stream_options: bool = True
     takes_thinking: bool = True  # the setting that asks to see it
     efforts: Collection[str] = ()  # those that are sent. Under any other, it thinks as it would
+    most_pictures: int = 100  # in one request, and 0 if it can't see
+    picture_tokens: int = 3000  # the least that a picture takes. This is high, for an unknown model
+    pixels_a_token: int = 750  # of a picture that takes more
     takes_search_tool: bool = True
     searches_itself: bool = False
     searching: Mapping[str, Any] = field(default_factory=dict)  # sent when it is to search
@@ -36,6 +40,9 @@ class Traits:
     @property
     def can_search(self) -> bool:
         return self.takes_search_tool or self.searches_itself
+
+    def tokens_of(self, pictures: Iterable[Picture]) -> int:
+        return sum(max(self.picture_tokens, p.pixels // self.pixels_a_token) for p in pictures)
 
 
 _ROWS = tomllib.loads(files(__package__).joinpath("traits.toml").read_text("utf-8"))["models"]

@@ -17,6 +17,7 @@ from llm_providers.local import library
 from llm_providers.local.download import fetch
 from llm_providers.routes import ROUTES
 from tests.fake import COURT, ballot
+from tests.pictures import given, lettered, plain, saved
 from tests.support import ROOT, bare_environ, eventually
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(600)]
@@ -32,7 +33,7 @@ TEMPLATE = (
 @pytest.fixture(scope="module")
 def model_file():
     if not os.environ.get("CONSENSUS_TEST_MODELS"):
-        pytest.skip("CONSENSUS_TEST_MODELS=1 allows a 0.7 GB download")
+        pytest.skip("CONSENSUS_TEST_MODELS=1 allows a 1.2 GB download")
     folder = platformdirs.user_cache_path("consensus-tests")
     fetch(Endpoint(ROUTES["local"], "", models_folder=folder), TINY, lambda phase, share: None)
     assert not list(folder.glob("*.parts"))
@@ -92,6 +93,19 @@ def test_an_embedded_model_votes_from_a_gguf_file_whose_path_is_not_recorded(
     assert str(tmp_path) not in output
 
 
+def test_a_real_model_reads_a_picture(spawn, model_file, tmp_path):
+    seer, home = "HuggingFaceTB/SmolVLM-256M-Instruct", tmp_path / "home"
+    fetch(Endpoint(ROUTES["local"], "", models_folder=model_file.parent), seer, lambda *_: None)
+    home.mkdir()
+    (home / "models").symlink_to(model_file.parent)
+    (tmp_path / "a.png").write_bytes(saved(lettered("73", size=(400, 250))))
+    seats = [f"--seat=local:{model}" for model in (seer, TINY)]
+    asked = ["What number is in the picture?", "--mode=parallel", "--max-tokens=40", "--json"]
+    record = json.loads(spawn("ask", *asked, "--file=a.png", *seats).communicate()[0])
+    assert ["73" in seat["text"] for seat in record["seats"]] == [True]
+    assert record["unseated"] == [{"model": f"local:{TINY}", "why": "can't see pictures"}]
+
+
 def test_ollama_is_found_votes_and_refuses_rather_than_cuts(
     serve, port, model_file, user, only, environ, tmp_path
 ):
@@ -116,6 +130,7 @@ def test_ollama_is_found_votes_and_refuses_rather_than_cuts(
     record = user.ask(CLAIM, temperature=0)
     assert [seat["model"] for seat in record["seats"]] == ["ollama:tiny:latest"]
     assert_voted(record)
+    assert "can't see pictures" in user.refused(images=given(plain()))
     too_long = user.ask("word " * 40_000, max_tokens=5)["seats"][0]
     assert too_long["error"]["kind"] == "too_long", too_long
 

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 
 MOST_CHARACTERS = 1_000_000
 MOST_FILE_BYTES = 25_000_000
+MOST_DOCUMENTS = 5000
+MOST_PICTURES = 50
+MOST_PICTURE_DATA = 18_000_000  # of all of them, in Base64. Gemini takes 20 MB in a request
 MOST_SEATS = 64
 MOST_OPTIONS = 20
 MOST_ROUNDS = 3

@@ -20,3 +20,8 @@ class Data(BaseModel):
     model_config = ConfigDict(
         allow_inf_nan=False, defer_build=True, json_schema_serialization_defaults_required=True
     )
+
+
+def is_empty(value: object) -> bool:
+    """For a field that is left out of JSON where it says nothing."""
+    return not value

@@ -1,7 +1,7 @@
 """Text on its way in from files, and on its way into sentences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from consensus.base.refusal import Refusal
 
@@ -32,6 +32,12 @@ def counted(number: int, noun: str) -> str:
 
 def listed(names: Sequence[str], joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def largest(sizes: Mapping[str, int]) -> str:
+    """Names what takes most of the room, so that the user knows what to leave out."""
+    top = sorted(sizes, key=sizes.__getitem__, reverse=True)[:5]
+    return f"The largest parts: {', '.join(f'{name} ({sizes[name]:,})' for name in top)}."
 
 
 def dollars(amount: float) -> str:

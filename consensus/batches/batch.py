@@ -19,8 +19,8 @@ from consensus.modes import MODES
 from consensus.requests.schema import Ask, Council, Seat, options_of
 from consensus.runs.marks import Marks
 from consensus.store.leases import Lease
+from consensus.store.listing import BATCH
 from consensus.store.named import NamedItems
-from consensus.store.runs import BATCH
 from consensus.uploads.sheets import Sheet
 
 AT_ONCE = 8

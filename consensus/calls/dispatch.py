@@ -191,7 +191,7 @@ class Dispatcher:
         effort = "low" if job.easy else council.effort
         request = Request(
             job.seat.model_id,
-            (prompt.message,),
+            prompt.messages,
             prompt.system or None,
             max_tokens=council.max_tokens,
             temperature=council.temperature,

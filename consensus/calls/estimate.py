@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from consensus.base.text import counted, dollars
 from consensus.calls.availability import obstacle, would_search
 from consensus.config.settings import Settings
-from consensus.runs.brief import Estimate, Seated, Sitting
+from consensus.runs.brief import Earlier, Estimate, Seated, Sitting
 from llm_providers.contract import Usage
+from llm_providers.messages import Picture
 from llm_providers.prices import context_tokens, cost_of, search_usage
+from llm_providers.tokens import tokens_in
+from llm_providers.traits import traits_named
 
 # Assumptions, not measurements of any one model. docs/cost.md lists them.
 SEARCH_S = 12
@@ -28,6 +31,13 @@ class Planned:
     may_search: bool = False
     stage: str = "answer"
     round: int | None = None  # where a stage is held more than once
+    pictures: Sequence[Picture] = ()
+    thread: Sequence[Earlier] = ()  # where each seat gets its own earlier replies
+
+    def reads(self, seat: Seated) -> int:
+        own = (said.text for turn in self.thread if (said := turn.reply_of(seat)))
+        seen = traits_named(seat.model).tokens_of(self.pictures)
+        return self.input_tokens + seen + sum(map(tokens_in, own))
 
 
 def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> float | None:
@@ -40,7 +50,7 @@ def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> 
         and would_search(endpoint.route, seat.model_id, built_in=seat.built_in)
     )
     more = search_usage(endpoint.route) if searches else Usage()
-    input_tokens = stage.input_tokens + (more.input_tokens or 0)
+    input_tokens = stage.reads(seat) + (more.input_tokens or 0)
     usage = Usage(
         input_tokens, stage.output_tokens + MORE_THINKING[seat.effort], searches=more.searches
     )
@@ -100,7 +110,7 @@ def too_small(stages: Sequence[Planned], settings: Settings) -> dict[str, int]:
         for seat in stage.seats:
             endpoint = settings.endpoints.get(seat.route)
             context = endpoint and context_tokens(endpoint.route, seat.model_id)
-            if context and stage.input_tokens + ROOM_TO_ANSWER > context:
+            if context and stage.reads(seat) + ROOM_TO_ANSWER > context:
                 found[seat.id] = context
     return found
 
@@ -113,7 +123,7 @@ def _seconds(stage: Planned, askable: set[str], settings: Settings) -> float:
             continue
         if settings.endpoints[seat.route].runs_locally(seat.model_id):
             writing = stage.output_tokens / LOCAL_BREVITY / LOCAL_TOKENS_PER_S
-            local += stage.input_tokens / LOCAL_READ_PER_S + writing
+            local += stage.reads(seat) / LOCAL_READ_PER_S + writing
         else:
             searching = SEARCH_S if seat.searches and stage.may_search else 0
             writing = (stage.output_tokens + MORE_THINKING[seat.effort]) / HOSTED_TOKENS_PER_S

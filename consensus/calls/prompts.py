@@ -7,7 +7,8 @@ from typing import Any
 
 import jinja2
 
-from llm_providers.messages import Attachment, Message, Words
+from consensus.calls.conversation import conversation
+from llm_providers.messages import Message, asked
 from llm_providers.tokens import tokens_in
 
 _FOLDERS = {file.parent for file in Path(__file__).parent.parent.glob("**/templates/*.jinja")}
@@ -23,28 +24,34 @@ _TEMPLATES = jinja2.Environment(  # noqa: S701 (prompts are not HTML)
 @dataclass(frozen=True)
 class Prompt:
     system: str
-    message: Message
+    messages: tuple[Message, ...]
     grammar: str | None = None
     schema: Mapping[str, Any] | None = None
 
     @property
     def tokens(self) -> int:
-        return tokens_in(self.system) + tokens_in(self.message.text) + 10
+        """Without its pictures and the seat's own earlier replies, which differ by seat."""
+        asked = (message.text for message in self.messages if message.role == "user")
+        return tokens_in(self.system) + sum(map(tokens_in, asked)) + 10
 
     def followed_by(self, more: Prompt) -> Prompt:
-        return replace(self, message=Message("user", self.message.parts + more.message.parts))
+        *before, last = self.messages
+        joined = Message("user", last.parts + more.messages[-1].parts)
+        return replace(self, messages=(*before, joined))
 
 
 def render(name: str, **values: Any) -> Prompt:
-    """A template's body is the user's words.
+    """A template's body is the user's words. It may set `system`, `grammar` and `schema`.
 
-    It may set `system`, `documents` to attach before those words, `grammar` and `schema`.
+    If it sets `material` to a brief, that brief's documents and thread go before the words. The
+    seat that it sets as `speaker` gets its own earlier turns.
     """
     module = _TEMPLATES.get_template(f"{name}.jinja").make_module(values)
-    attached = [Attachment(each.name, each.text) for each in getattr(module, "documents", ())]
+    words, brief = str(module).strip(), getattr(module, "material", None)
+    speaker = getattr(module, "speaker", None)
     return Prompt(
         system=getattr(module, "system", "").strip(),
-        message=Message("user", (*attached, Words(str(module).strip()))),
+        messages=conversation(brief, speaker, words) if brief else asked(words),
         grammar=getattr(module, "grammar", None),
         schema=getattr(module, "schema", None),
     )

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @shared.form_options
 @shared.seating_options
 @attachments.options
-@click.option("--follows", metavar="RUN", help="Carry an earlier run's question and result.")
+@click.option("--follows", metavar="RUN", help="Go on with an earlier run's conversation.")
 @click.option("--prompt", metavar="NAME", help="Ask a saved prompt. The words are NAME=VALUE.")
 @click.option("--research", is_flag=True, default=None, help="Let seats search the web.")
 @shared.weight_option
@@ -46,6 +46,9 @@ if TYPE_CHECKING:
 )
 @click.option("--max-tokens", type=int, help="The output limit of each call.")
 @click.option("--temperature", type=float, help="For the models that take one.")
+@click.option(
+    "--expect", metavar="VALUE", help="Exit with 3 unless the verdict is this stance or option."
+)
 @shared.preview_option
 @shared.json_option
 @pass_session
@@ -53,8 +56,7 @@ def ask(
     session: Session,
     /,
     words: tuple[str, ...],
-    files: tuple[Path, ...],
-    no_stdin: bool,
+    expect: str | None,
     preview: bool,
     as_json: bool,
     **options: Any,
@@ -69,11 +71,16 @@ def ask(
     if name := options.pop("prompt"):
         values = dict(word.partition("=")[::2] for word in words)
         given = session.engine.library.prompts.get(name).filled(values)
-    question, options["documents"] = attachments.read_material(
-        given, "The question", files, no_stdin=no_stdin
-    )
-    request = build_request(session, question, options, usual_form="auto")
-    hold(session, request, preview=preview, as_json=as_json)
+    question = attachments.read_material(session, given, "The question", options, preview=preview)
+    if expect is None:
+        request = build_request(session, question, options, usual_form="auto")
+        hold(session, request, preview=preview, as_json=as_json)
+        return
+    from consensus.cli import expectation
+
+    request = build_request(session, question, options, usual_form=expectation.form_for(expect))
+    expectation.check(expect, session.engine.draft(request).brief.council)
+    hold(session, request, preview=preview, as_json=as_json, then=partial(expectation.test, expect))
 
 
 def hold(

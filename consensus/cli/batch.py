@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus.base import atomic_write
+from consensus.base.files import read_file
 from consensus.base.refusal import Refusal
 from consensus.cli import session as shared
-from consensus.cli.inputs import build_request, read_file
+from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
 
 if TYPE_CHECKING:

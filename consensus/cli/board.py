@@ -49,18 +49,15 @@ def board(
     idea: str | None,
     fast: bool,
     personas: tuple[str, ...],
-    files: tuple[Path, ...],
-    no_stdin: bool,
     preview: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Have a plan criticised from five sides, and save the report in outputs/."""
     if idea is None and preview:
-        idea, no_stdin = "", True  # a price needs no idea, and what is piped in would be the idea
-    idea, options["documents"] = attachments.read_material(
-        idea, "The idea", files, no_stdin=no_stdin
-    )
+        # A price needs no idea, and what is piped in would be taken for a document.
+        idea, options["no_stdin"] = "", True
+    idea = attachments.read_material(session, idea, "The idea", options, preview=preview)
     request = build_request(session, idea, options | {"mode": "board"})
     request.fit_budget = "budget_usd" in request.model_fields_set
     _recast(request, session.engine.library, personas, fast=fast)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from consensus.base.files import read_file
 from consensus.base.refusal import refusing_invalid
-from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, pass_session, run_argument
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from consensus.base.files import read_file
 from consensus.base.refusal import Refusal
 from consensus.cli import session as shared
-from consensus.cli.inputs import read_file
 from consensus.cli.session import Session, existing_file, json_option, pass_session, run_argument
 
 
@@ -32,17 +32,20 @@ def history(session: Session, words: tuple[str, ...], limit: int) -> None:
 @click.command()
 @run_argument
 @click.option("--markdown", is_flag=True, help="Print it as Markdown, with every reply in full.")
+@click.option("--html", is_flag=True, help="Print it as one web page, which needs no server.")
 @json_option
 @pass_session
-def show(session: Session, run_id: str, markdown: bool, as_json: bool) -> None:
+def show(session: Session, run_id: str, markdown: bool, html: bool, as_json: bool) -> None:
     """Print or export a run."""
+    from consensus import report
     from consensus.records.markdown import to_markdown
 
-    record = session.engine.record(run_id)
-    if markdown:
-        click.echo(to_markdown(record).encode(), nl=False)
+    if html:
+        click.echo(report.of_run(session.engine, run_id, session.root).html.encode())
+    elif markdown:
+        click.echo(to_markdown(session.engine.record(run_id)).encode(), nl=False)
     else:
-        shared.show(record, as_json=as_json)
+        shared.show(session.engine.record(run_id), as_json=as_json)
 
 
 @click.command("import")
@@ -67,7 +70,7 @@ def delete(session: Session, run_id: str) -> None:
     """Delete a run for good."""
     from consensus.base.text import printable
 
-    holders = session.engine.store.holders(run_id)
+    holders = session.engine.listing.holders(run_id)
     session.engine.delete(run_id)
     kept = " These runs still hold its question or documents:" if holders else ""
     click.echo(f"Deleted.{kept}", err=True)

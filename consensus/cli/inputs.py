@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from consensus.base.files import read_file
 from consensus.base.refusal import (
     MOST_CHARACTERS,
-    MOST_FILE_BYTES,
     Refusal,
-    check_file_size,
     refusing_invalid,
 )
 from consensus.base.text import decode
@@ -47,16 +46,6 @@ def build_request(session: Session, question: str, options: dict[str, Any], **de
         ]
     with refusing_invalid("The request"):
         return Ask(**defaults | fields, question=question)
-
-
-def read_file(file: Path) -> bytes:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MOST_FILE_BYTES + 1)
-    except OSError as error:
-        raise Refusal(f"{file.name} can't be read: {error.strerror}.") from None
-    check_file_size(file.name, data)
-    return data
 
 
 def read_question(label: str, *, may_be_piped: bool) -> str:

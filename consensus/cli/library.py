@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from consensus.cli.inputs import read_file
+from consensus.base.files import read_file
 from consensus.cli.session import Session, existing_file, pass_session
 
 

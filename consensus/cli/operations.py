@@ -61,15 +61,21 @@ def restore(session: Session, file: Path) -> None:
     metavar="USD",
     help="The most that one call may cost.",
 )
+@click.option(
+    "--folder",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The only one whose files the assistant may attach. By default, this one.",
+)
 @pass_session
-def mcp(session: Session, budget: float) -> None:
+def mcp(session: Session, budget: float, folder: Path) -> None:
     """Serve a vote, a council and a board to a coding assistant, over MCP."""
     try:
         from consensus.services.mcp import create_server
     except ImportError:
         raise Refusal("MCP needs an extra: pip install '.[mcp]'") from None
     session.engine.warm()
-    create_server(session.engine, budget).run()
+    create_server(session.engine, budget, folder).run()
 
 
 COMMANDS = [worker, backup, restore, mcp]

@@ -19,6 +19,7 @@ from consensus.reading.numbers import written
 from consensus.records.describe import record_of
 from consensus.records.record import Record, SeatRecord
 from consensus.records.watch import watch
+from consensus.runs.brief import sitting_out
 from consensus.seating.draft import Draft
 
 _TAIL = 60
@@ -66,7 +67,9 @@ def print_result(record: Record, prices: Prices | None = None, *, answers: bool 
 def print_preview(draft: Draft, *, as_json: bool) -> None:
     council, estimate = draft.brief.council, draft.brief.estimate
     if as_json:
-        click.echo(draft.brief.model_dump_json(indent=2, include={"council", "estimate"}))
+        click.echo(
+            draft.brief.model_dump_json(indent=2, include={"council", "unseated", "estimate"})
+        )
     elif estimate and council.seats:
         for seat in council.everyone:
             notes = [seat.provider]
@@ -76,6 +79,8 @@ def print_preview(draft: Draft, *, as_json: bool) -> None:
                 notes.append("can't search")
             title = f"{seat.title}: " if seat.title else ""
             click.echo(printable(f"{title}{seat.model}  ({', '.join(notes)})"))
+        if sentence := sitting_out(draft.brief.unseated):
+            click.echo(printable(sentence))
         if estimate.calls:
             click.echo(estimate.sentence)
     if draft.refusal:
@@ -159,8 +164,8 @@ def _footnotes(record: Record, prices: Prices | None) -> Iterator[Text]:
         yield line(f"This run is {record.status}. {record.error or ''}", "yellow")
     for source in record.sources:
         yield line(f"Source: {source.title or ''} {source.url}", "dim")
-    if record.warning:
-        yield line(record.warning, "yellow")
+    for warning in filter(None, [record.unseated_sentence, record.warning]):
+        yield line(warning, "yellow")
     for offer in record.offers:
         if offer in _OFFERS and (offer != "ground" or record.grounding):
             price = getattr(prices, offer, None)

@@ -19,15 +19,15 @@ from consensus.engine.actions import Again
 from consensus.engine.execution import HEARTBEAT_S, Executor
 from consensus.engine.prices import Prices, prices
 from consensus.engine.process import Process
-from consensus.forms import FORMS, truth_for
+from consensus.forms import truth_for
 from consensus.library import Library
 from consensus.modes import MODES, announce
 from consensus.modes.desk import blind_pick
 from consensus.modes.stages import grounding
-from consensus.modes.vote import sentences
 from consensus.reading.finding import Finding
 from consensus.records.describe import record_of
 from consensus.records.imports import check_against_its_mode
+from consensus.records.listed import in_words
 from consensus.records.record import Record
 from consensus.records.scores import scores_of
 from consensus.requests.schema import Ask
@@ -40,7 +40,8 @@ from consensus.runs.state import RunState
 from consensus.seating.draft import Draft, draft_of
 from consensus.store import spending
 from consensus.store.database import Database
-from consensus.store.runs import Listed, Store
+from consensus.store.listing import Listed, Listing
+from consensus.store.runs import Store
 from llm_providers import wire
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Engine:
         self.settings, now = settings, settings()
         self.database = Database(now.database, client=f"{role}{secrets.token_hex(8)}")
         self.store = Store(self.database, scores_of)
+        self.listing = Listing(self.database)
         self.process = Process(self.database, now.home, role)
         self.executor = Executor(self.store, self.process, settings)
 
@@ -207,19 +209,7 @@ class Engine:
         for run_id in self.store.running():
             with contextlib.suppress(Refusal):  # ended and deleted just now
                 self.executor.recover(run_id)
-        runs = self.store.history(search, **paging)
-        for run in runs:
-            decided = ""
-            if run.form and run.verdict:
-                form, result = FORMS[run.form], (run.verdict, run.answer)
-                decided = sentences.headline(form, *result, split=run.split, unit=run.unit)
-                run.tone = sentences.tone(form, *result, run.options or ())
-            if run.status == "finished":
-                run.outcome = decided or ("No vote" if run.form else run.mode.title())
-            else:
-                state = run.status.replace("cancelled", "stopped")
-                run.outcome = f"{decided}, {state}" if decided else state.title()
-        return runs
+        return [in_words(run) for run in self.listing.history(search, **paging)]
 
     def delete(self, run_id: str) -> None:
         self.cancel(run_id)

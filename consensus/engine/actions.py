@@ -199,7 +199,7 @@ class Again(Schema):
             | record.council.model_dump(include=kept)
             | self.model_dump(exclude_none=True),
             question=record.question,
-            documents=[Document(**dict(document)) for document in record.documents],
+            documents=[Document(**document.model_dump()) for document in record.documents],
             in_place_of=record.id,
         )
 

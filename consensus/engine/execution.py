@@ -20,8 +20,9 @@ from consensus.runs.log import Entry, RunLog, fold
 from consensus.runs.marks import Marks
 from consensus.runs.state import RunState
 from consensus.store.leases import QUEUE, Lease
+from consensus.store.listing import BATCH
 from consensus.store.presence import POLL_S
-from consensus.store.runs import BATCH, Store
+from consensus.store.runs import Store
 
 HEARTBEAT_S = 5.0
 _logger = logging.getLogger(__name__)

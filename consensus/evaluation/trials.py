@@ -20,7 +20,7 @@ from consensus.requests.schema import Ask, Seat
 from consensus.runs.brief import Seated
 from consensus.seating.kinds import kind_of
 from consensus.seating.line_up import as_seated, ready_models
-from consensus.store.runs import BATCH
+from consensus.store.listing import BATCH
 from consensus.uploads.sheets import Sheet
 
 Outcome = Literal["win", "tie", "loss"]

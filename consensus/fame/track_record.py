@@ -21,8 +21,8 @@ from consensus.forms import CHOICE, CLAIM, NUMBER
 from consensus.forms.claim import line_up, track
 from consensus.forms.claim.earned import Fit, Votes
 from consensus.records.outcomes import Case, Outcomes
+from consensus.store.listing import BATCH
 from consensus.store.named import NamedItems
-from consensus.store.runs import BATCH
 from consensus.store.tables import scores
 
 _BINS = 10

@@ -24,4 +24,4 @@ class Member(Schema):
 
     @property
     def role(self) -> str:
-        return prompts.render("member", member=self).message.text
+        return prompts.render("member", member=self).messages[0].text

@@ -1,7 +1,7 @@
 """What a mode is: its options, its checks, its stages and its result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from consensus.base.fields import Effort, Kind
@@ -15,6 +15,7 @@ from consensus.runs.log import Announcer
 from consensus.runs.result import Result
 from consensus.runs.state import RunState
 
+_SHOWN_TRAITS = ("votes", "chaired", "chairs_one", "addressable")
 Picks = Callable[[Kind], dict[str, tuple[int, int]]]  # by model, the user's picks and its contests
 
 
@@ -58,3 +59,8 @@ class Mode:
     most_local_seats: int = MOST_SEATS  # of those that name no model; local models take turns
     effort: Effort = "default"  # unless the user chooses one
     kind: Kind | None = None  # of all its questions
+
+    @property
+    def for_the_page(self) -> dict[str, Any]:
+        traits = {name: getattr(self, name) for name in _SHOWN_TRAITS}
+        return asdict(self.about) | traits | {"options": list(self.options.model_fields)}

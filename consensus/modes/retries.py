@@ -80,4 +80,6 @@ def announce(state: RunState) -> Iterator[AnyEvent]:
 def _as_long_as_it_was(state: RunState, stage: Planned) -> Planned:
     read = [call.input_tokens or 0 for call in state.calls if call.stage == stage.stage]
     searched = stage.may_search and state.brief.council.research  # which is priced apart
-    return stage if searched else replace(stage, input_tokens=max([stage.input_tokens, *read]))
+    if searched or max(read, default=0) <= stage.input_tokens:
+        return stage
+    return replace(stage, input_tokens=max(read), pictures=(), thread=())  # they were counted

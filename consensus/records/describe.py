@@ -32,7 +32,7 @@ def describe(state: RunState, result: Result) -> Record:
         error=state.error,
         created_at=state.created_at,
         finished_at=state.finished_at,
-        follows=state.brief.thread[-1].id if state.brief.thread else None,
+        follows=state.brief.last_followed,
         checks=[checked.model_copy(update={"seq": 0}) for checked in state.checks.values()],
         picked=state.picked,
         veiled=state.veiled,

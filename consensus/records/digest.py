@@ -21,6 +21,7 @@ class Digest(Data):
     dissent: list[str]
     failures: list[str]
     cost_usd: float | None
+    left_out: list[str] = []  # of the folders that were attached
 
     @classmethod
     def of(cls, record: Record) -> Digest:
@@ -28,6 +29,7 @@ class Digest(Data):
         findings = (record.fragility, record.earned, record.gate, record.judgement)
         sentences = [record.caveat, record.error, f"{record.headline}.", record.sentence]
         sentences += [record.claims_note, *(found.sentence for found in findings if found)]
+        sentences.append(record.unseated_sentence)
         if record.understood and record.form != CLAIM:
             sentences.insert(0, f"Understood as {record.understood}.")
         if "council" in record.offers:

@@ -1,5 +1,7 @@
 """An export comes from outside, so it must be a run that could have been asked for here."""
 
+from base64 import b64decode
+
 from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.forms import AUTO, CHOICE, FORMS, form_of, truth_for
 from consensus.modes import MODES
@@ -23,6 +25,11 @@ def check_against_its_mode(export: Export) -> None:
     for index, call in enumerate(export.calls):
         if not _could_be_read(call.reading, export):
             raise Refusal(f"The export is damaged: calls.{index} has no such vote.")
+    try:
+        for picture in export.pictures:
+            b64decode(picture.data, validate=True)
+    except ValueError:
+        raise Refusal("The export is damaged: a picture is not in Base64.") from None
     if export.marks.truth is not None:
         export.marks.truth = truth_for(export, export.marks.truth)
 

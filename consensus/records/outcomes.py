@@ -17,7 +17,7 @@ from consensus.records.record import Earned, Record
 from consensus.runs.marks import Truth
 from consensus.runs.result import Decided
 from consensus.store.database import Database
-from consensus.store.runs import BATCH
+from consensus.store.listing import BATCH
 from consensus.store.tables import runs, scores
 
 ENOUGH_FOR_A_GROUP = 50

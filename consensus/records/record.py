@@ -7,7 +7,7 @@ from consensus.forms import FORMS
 from consensus.modes.board import BoardResult
 from consensus.modes.desk.schema import DeskResult
 from consensus.modes.vote.schema import VoteResult
-from consensus.runs.brief import Brief
+from consensus.runs.brief import Brief, sitting_out
 from consensus.runs.events import Link, Output
 from consensus.runs.export import Heading
 from consensus.runs.result import Provider, Voice
@@ -49,6 +49,11 @@ class Record(VoteResult, BoardResult, DeskResult, Brief, Heading):
         """A vote's result in a word or a figure."""
         has_an_answer = self.form and self.verdict and self.verdict == FORMS[self.form].answered
         return self.headline if has_an_answer else self.verdict
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def unseated_sentence(self) -> str | None:
+        return sitting_out(self.unseated)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

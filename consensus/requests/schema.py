@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from consensus.base.fields import (
     DEFAULT_BUDGET_USD,
@@ -19,8 +19,8 @@ from consensus.base.fields import (
     Weight,
     one_of,
 )
-from consensus.base.refusal import MOST_SEATS
-from consensus.base.schema import Schema
+from consensus.base.refusal import MOST_DOCUMENTS, MOST_PICTURES, MOST_SEATS
+from consensus.base.schema import Schema, is_empty
 from consensus.forms import CLAIM
 from consensus.modes import DEFAULT_MODE, MODES
 from consensus.modes.desk.schema import DeskOptions
@@ -90,11 +90,30 @@ class Pack(Council):
     description: Annotated[str, Field(max_length=500)] = ""
 
 
+class Image(Schema):
+    name: str = Field(min_length=1, max_length=300)
+    data: str  # in Base64, or as a `data:` address
+    # A record has these. They are found afresh.
+    media_type: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
 class Document(Schema):
     name: str = Field(min_length=1, max_length=300)
     text: str
     # What could not be read in the file, for the user. The seats find the same in the text.
-    notes: list[str] = Field(default=[], max_length=20, exclude_if=lambda notes: not notes)
+    notes: list[str] = Field(default=[], max_length=20, exclude_if=is_empty)
+    images: list[Image] = Field(default=[], max_length=MOST_PICTURES, exclude_if=is_empty)
+    # The earlier turn that brought it, from 1. Left out, it comes with this question.
+    turn: PositiveInt | None = Field(default=None, exclude_if=is_empty)
+
+
+class Turn(Schema):
+    """One that took place elsewhere, as in a chat client."""
+
+    question: str
+    answer: str
 
 
 class Ask(Council):
@@ -103,7 +122,9 @@ class Ask(Council):
     question: str = ""
     council: str | None = None
     usual_form: FormName = CLAIM  # of a vote for which neither this nor its council gives one
-    documents: list[Document] = Field(default=[], max_length=100)
+    documents: list[Document] = Field(default=[], max_length=MOST_DOCUMENTS)
+    images: list[Image] = Field(default=[], max_length=MOST_PICTURES)
+    history: list[Turn] = Field(default=[], max_length=1000)
     follows: str | None = None
     carry_documents: bool = True  # those of the run that it follows, beside `documents`
     in_place_of: str | None = None  # a run whose earlier turns it takes, even if they are deleted

@@ -1,5 +1,7 @@
 """What a run was asked, and of whom, as it is stored. Requests have schemas of their own."""
 
+from typing import Literal
+
 from pydantic import Field, PositiveInt, model_validator
 
 from consensus.base.fields import (
@@ -15,7 +17,9 @@ from consensus.base.fields import (
 )
 from consensus.base.options import Option
 from consensus.base.refusal import MOST_SEATS
-from consensus.base.schema import Data
+from consensus.base.schema import Data, is_empty
+from consensus.base.text import listed
+from llm_providers.messages import Picture
 
 CHAIR = "chair"  # the chair's seat id
 HIDDEN = "hidden"  # the route and provider of every seat while a blind pick is pending
@@ -102,18 +106,68 @@ class Sitting(Data):
         return self
 
 
+class StoredImage(Data):
+    """As every seat gets it: upright, with no metadata, and within every vendor's limits."""
+
+    name: str
+    data: str  # in Base64
+    media_type: Literal["image/png", "image/jpeg"]
+    width: PositiveInt
+    height: PositiveInt
+
+    @property
+    def picture(self) -> Picture:
+        return Picture(self.media_type, self.data, self.width * self.height)
+
+
 class StoredDocument(Data):
+    """A picture is a document with no text, and a scan is one with a picture for each page."""
+
     name: str
     text: str
-    notes: list[str] = Field(default=[], exclude_if=lambda notes: not notes)
+    notes: list[str] = Field(default=[], exclude_if=is_empty)
+    images: list[StoredImage] = Field(default=[], exclude_if=is_empty)
+    turn: int | None = Field(default=None, exclude_if=is_empty)  # the earlier one that brought it
+
+
+class Said(Data):
+    """What a seat replied in an earlier turn."""
+
+    seat: str
+    model: str
+    persona: str | None = None
+    text: str
+    key: str | None = None  # to its labels, in a blind choice
 
 
 class Earlier(Data):
-    """A run that this one follows."""
+    """A run that this one follows. A turn that came from a chat client has no id."""
 
     id: str
     question: str
-    result: str
+    result: str  # what the user was shown
+    replies: list[Said] = Field(default=[], exclude_if=is_empty)
+    side_by_side: bool = Field(default=False, exclude_if=is_empty)  # the result is those replies
+
+    def reply_of(self, seat: Seated) -> Said | None:
+        """Ids change with the mode, and a model may have had several seats."""
+        own = [said for said in self.replies if said.model == seat.model]
+        return max(own, key=lambda s: (s.persona == seat.persona, s.seat == seat.id), default=None)
+
+
+class Unseated(Data):
+    """A model that would have sat, but for the pictures."""
+
+    model: str
+    why: str
+
+
+def sitting_out(unseated: list[Unseated]) -> str | None:
+    by_cause: dict[str, list[str]] = {}
+    for each in unseated:
+        by_cause.setdefault(each.why, []).append(short_name(each.model))
+    causes = "; ".join(f"{listed(names)} ({why})" for why, names in by_cause.items())
+    return f"Sitting out: {causes}." if causes else None
 
 
 class Estimate(Data):
@@ -133,8 +187,17 @@ class Brief(Data):
     council: Sitting
     documents: list[StoredDocument] = []
     thread: list[Earlier] = []
+    unseated: list[Unseated] = []
     today: str
     kind: Kind = "other"  # as it was sorted when it was asked
     wins: dict[str, tuple[int, PositiveInt]] = {}  # the user's picks and contests, for the judge
     estimate: Estimate | None = None
     default_budget: bool = False  # its budget was not its own, so what follows takes that day's
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [image.picture for document in self.documents for image in document.images]
+
+    @property
+    def last_followed(self) -> str | None:
+        return next((turn.id for turn in reversed(self.thread) if turn.id), None)

@@ -7,8 +7,7 @@ from datetime import date
 from itertools import cycle
 from typing import Any
 
-from consensus.base.options import names_of, texts_of
-from consensus.base.refusal import MOST_CHARACTERS, Refusal
+from consensus.base.refusal import Refusal
 from consensus.base.text import dollars, listed
 from consensus.calls.estimate import Planned, estimate, too_small
 from consensus.config.settings import Settings
@@ -22,6 +21,8 @@ from consensus.seating.fit_budget import fitted
 from consensus.seating.forms import check_form, leave_to_be_found, take_form
 from consensus.seating.kinds import kind_of
 from consensus.seating.line_up import as_seated
+from consensus.seating.material import check_size
+from consensus.seating.sight import seat_those_who_see
 from consensus.seating.sitting import candidates, require_usable, sitting_of
 
 
@@ -40,9 +41,6 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
     if default_budget := "budget_usd" not in council.model_fields_set:
         council.budget_usd = settings.saved.budget_usd
     thread, documents = context_of(ask, earlier)
-    texts = [ask.question, council.instructions, *(document.text for document in documents)]
-    texts += [*names_of(council.options), *texts_of(council.options).values()]
-    _check_size([*texts, *(turn.question + turn.result for turn in thread)])
     if council.chair and not ask.chair and ask.providers is not None:
         (chair,) = as_seated([Seat(model=council.chair)], settings)
         council.chair = council.chair if chair.provider in ask.providers else None
@@ -56,6 +54,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
         kind=kind_of(ask.question, mode),
         default_budget=default_budget,
     )
+    check_size(brief)
     refusal = None
     try:
         check_form(council, ask)
@@ -63,10 +62,13 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
             raise Refusal("The run to follow is still going. Wait for it, or stop it.", 409, "busy")
         addressed = mode.addressable and brief.question.startswith("@")
         if addressed and brief.council.seats:
-            _address(brief, council, settings, library)
+            council = _address(brief, council, settings, library)
+            seat_those_who_see(brief, council, brief.council.seats, settings)
+        else:
+            seat_those_who_see(brief, council, could_sit, settings)
         require_usable(brief.council, could_sit, settings)
         mode.check(brief, addressed or _began_with_one_seat(earlier, council))
-        if ask.fit_budget:
+        if ask.fit_budget and not addressed:
             council = fitted(council, brief.council, _plan(brief), settings)
             brief.council = sitting_of(candidates(council, settings), council, settings)
     except Refusal as found:
@@ -128,7 +130,7 @@ def set_in(council: Council) -> dict[str, Any]:
     return {n: getattr(council, n) for n in council.model_fields_set & set(Council.model_fields)}
 
 
-def _address(brief: Brief, council: Council, settings: Settings, library: Library) -> None:
+def _address(brief: Brief, council: Council, settings: Settings, library: Library) -> Council:
     """`@Name` at the start leaves one seat, or one of the user's members, alone."""
     sitting = brief.council
     names = {
@@ -148,7 +150,7 @@ def _address(brief: Brief, council: Council, settings: Settings, library: Librar
             alone = council.model_copy(update=changes)
             brief.council = sitting_of(candidates(alone, settings), alone, settings)
             brief.question = brief.question[found.end() :]
-            return
+            return alone
     choices = listed([f"@{seat.name}" for seat in sitting.seats], "or")
     raise Refusal(f"No seat has that name. Use {choices}, or begin with something other than @.")
 
@@ -158,28 +160,18 @@ def _began_with_one_seat(earlier: Record | None, council: Council) -> bool:
     return earlier is not None and earlier.mode == council.mode and len(earlier.council.seats) == 1
 
 
-def _check_size(texts: Sequence[str]) -> None:
-    if (size := sum(map(len, texts))) > MOST_CHARACTERS:
-        raise Refusal(
-            f"The question and documents hold {size:,} characters, and the limit is "
-            f"{MOST_CHARACTERS:,}. Shorten them.",
-            413,
-        )
-    try:
-        "".join(texts).encode()
-    except UnicodeEncodeError:
-        raise Refusal("The text holds a broken character. Send it as UTF-8.") from None
-
-
 def _check_documents(brief: Brief, stages: Sequence[Planned], cramped: dict[str, int]) -> None:
     for document in brief.documents:
-        if not document.text.strip():
+        if not (document.text.strip() or document.images):
             raise Refusal(f"The document {document.name} is empty. Remove it.")
     if cramped:
-        needed = max(stage.input_tokens for stage in stages)
+        needed = max(stage.reads(seat) for stage in stages for seat in stage.seats)
         seats = listed([f"{seat} ({context:,})" for seat, context in cramped.items()])
+        what, fix = "The prompt is", "shorten it"
+        if brief.thread:
+            what, fix = "The conversation has grown to", "begin a new one"
         raise Refusal(
-            f"The prompt is about {needed:,} tokens, too long for the context of {seats}. "
-            "Nothing is ever cut: shorten it, or leave those seats out.",
+            f"{what} about {needed:,} tokens, too long for the context of {seats}. "
+            f"Nothing is ever cut: {fix}, or leave those seats out.",
             code="too_long",
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from consensus.base.refusal import Refusal
 from consensus.base.text import dollars
@@ -10,6 +11,7 @@ from consensus.config.settings import Settings
 from consensus.requests.schema import Council, Seat
 from consensus.runs.brief import CHAIR, Seated, Sitting
 from consensus.seating.line_up import as_seated, built_in_models, ready_models
+from consensus.seating.sight import why_unable
 from consensus.seating.sitting import is_wanted
 
 
@@ -21,14 +23,11 @@ def fitted(
     offered = built_in_models if settings.saved.seats else ready_models
     others = [Seat(model=model, built_in=True) for model in offered(settings)]
     ready = as_seated(others, settings, council)
-    ready = [seated for seated in ready if is_wanted(seated, council)]
+    shown = max(len(stage.pictures) for stage in stages)
+    ready = [s for s in ready if is_wanted(s, council) and not why_unable(s, shown, settings)]
 
     def cost(place: Seated, model: Seated) -> float:
-        own = [
-            Planned([model], s.input_tokens, s.output_tokens, s.may_search)
-            for s in stages
-            if place in s.seats
-        ]
+        own = [replace(stage, seats=[model]) for stage in stages if place in stage.seats]
         prices = [price(model, stage, settings, search=council.research) for stage in own]
         return math.inf if None in prices or too_small(own, settings) else sum(filter(None, prices))
 

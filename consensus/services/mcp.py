@@ -1,12 +1,14 @@
 """`consensus mcp`: a vote, a council and a board as tools, over standard input and output."""
 
 import time
-from typing import Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import anyio
 from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
 
 from consensus.base.fields import Effort
 from consensus.base.options import Option
@@ -15,24 +17,37 @@ from consensus.engine import Engine
 from consensus.records.describe import record_of
 from consensus.records.digest import Digest
 from consensus.records.watch import watch
-from consensus.requests.schema import Ask, Document
+from consensus.requests.schema import Ask, Document, Image
+from consensus.uploads.disk import read_within
 
 _QUIET_S, _NUDGE = 10.0, 0.001
 
 
-def create_server(engine: Engine, budget_usd: float) -> MCPServer:
-    """No tool takes a budget, so that an assistant can't raise it."""
+Files = Annotated[
+    list[str] | None,
+    Field(description="Paths of documents, pictures or folders for the models to read."),
+]
+Images = Annotated[list[Image] | None, Field(description="Pictures that are in no file.")]
+Follows = Annotated[
+    str | None,
+    Field(description="The `run` of an earlier result, to go on with that conversation."),
+]
+
+
+def create_server(engine: Engine, budget_usd: float, folder: Path = Path()) -> MCPServer:
+    """No tool takes a budget or leaves the `folder`, so an assistant can do neither."""
     limit = f"Each call is billed to the user, up to ${budget_usd:g}."
     server = MCPServer("consensus", instructions=limit, log_level="WARNING")
 
     async def hold(
-        mode: str, question: str, material: str, context: Context, **fields: Any
+        context: Context, material: str, files: list[str] | None, **fields: Any
     ) -> Digest:
-        documents = [Document(name="material", text=material)] if material.strip() else []
+        given = {name: value for name, value in fields.items() if value is not None}
         try:
+            documents, left_out = await run_sync(read_within, folder, files or [])
+            documents += [Document(name="material", text=material)] if material.strip() else []
             with refusing_invalid("The request"):
-                ask = Ask(question=question, mode=mode, documents=documents, **fields)
-            ask.budget_usd = budget_usd
+                ask = Ask(documents=documents, budget_usd=budget_usd, **given)
             run_id = await run_sync(engine.start, ask)
             await _report_progress(engine, run_id, context)
             digest = Digest.of(await run_sync(engine.record, run_id))
@@ -40,6 +55,7 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
             raise ToolError(refusal.message) from None
         if digest.status != "finished":
             raise ToolError(digest.text)
+        digest.left_out = [f"{each.name}: {each.why}" for each in left_out]
         return digest
 
     @server.tool()
@@ -47,6 +63,9 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
         question: str,
         context: Context,
         material: str = "",
+        files: Files = None,
+        images: Images = None,
+        follows: Follows = None,
         form: Literal["claim", "choice", "number", "auto"] | None = None,
         options: list[Option] | None = None,
         unit: str | None = None,
@@ -55,19 +74,36 @@ def create_server(engine: Engine, budget_usd: float) -> MCPServer:
         """Have several models vote on a claim or a yes-or-no question; choose among 2 to 20
         `options`; or, with the form `number`, estimate a quantity in `unit`. `material` is any code
         or text that they should read. Gives the answer, its reason, and the dissent."""
-        fields = {"form": form, "options": options or [], "unit": unit, "effort": effort}
-        return await hold("vote", question, material, context, **fields)
+        asked = {"question": question, "images": images, "follows": follows}
+        how = {"form": form, "options": options, "unit": unit, "effort": effort}
+        return await hold(context, material, files, mode="vote", **asked, **how)
 
     @server.tool()
-    async def council(question: str, context: Context, material: str = "") -> Digest:
+    async def council(
+        question: str,
+        context: Context,
+        material: str = "",
+        files: Files = None,
+        images: Images = None,
+        follows: Follows = None,
+    ) -> Digest:
         """Get a second opinion on an open question. Several models answer and rank each other
         blind, and a chair writes up the answer and where they differed."""
-        return await hold("council", question, material, context)
+        asked = {"question": question, "images": images, "follows": follows}
+        return await hold(context, material, files, mode="council", **asked)
 
     @server.tool()
-    async def board(idea: str, context: Context, material: str = "") -> Digest:
+    async def board(
+        idea: str,
+        context: Context,
+        material: str = "",
+        files: Files = None,
+        images: Images = None,
+        follows: Follows = None,
+    ) -> Digest:
         """Have a plan criticised from five sides. Gives the top objections and kill criteria."""
-        return await hold("board", idea, material, context)
+        asked = {"question": idea, "images": images, "follows": follows}
+        return await hold(context, material, files, mode="board", **asked)
 
     return server
 

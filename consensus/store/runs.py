@@ -1,6 +1,5 @@
 """Reads and writes runs. Several processes may use one store at a time."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from itertools import batched
@@ -10,10 +9,9 @@ import sqlalchemy as sa
 
 from consensus.base.options import names_of
 from consensus.base.refusal import Refusal
-from consensus.base.schema import Data
 from consensus.runs import upgrades
 from consensus.runs.log import Entry
-from consensus.runs.marks import Marks, Truth
+from consensus.runs.marks import Marks
 from consensus.runs.state import RunState
 from consensus.store import attachments, disk, scoring
 from consensus.store.database import Database
@@ -22,42 +20,11 @@ from consensus.store.tables import events, leases, runs, scores
 
 Row = dict[str, Any]
 CHANNEL = "consensus_runs"
-BATCH = "batch:"  # how the series of a batch's rows begins
 _TITLE_LENGTH = 300
 _DELETED_AT_A_TIME = 100  # others may write in between
 _INSERT_EVENTS = events.insert()
 
 
-class Listed(Data):
-    """A run as the history lists it."""
-
-    id: str
-    created_at: float
-    title: str
-    mode: str
-    form: str | None
-    status: str
-    options: list[str] | None
-    unit: str | None
-    verdict: str | None
-    answer: str | float | None
-    split: bool
-    cost_usd: float | None
-    follows: str | None
-    kind: str
-    truth: Truth | None
-    outcome: str = ""
-    tone: str | None = None  # the legend's name for its verdict
-
-
-class Holder(Data):
-    """A run that holds another's question and documents too."""
-
-    id: str
-    question: str  # shortened, as in the history
-
-
-_LISTED = [column for column in runs.c if column.name in Listed.model_fields]
 _SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
 
 
@@ -82,7 +49,8 @@ class Store:
             "created_at": state.created_at,
             "title": title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH] + "…",
             "mode": brief.council.mode,
-            "follows": brief.thread[-1].id if brief.thread else None,
+            "follows": brief.last_followed,
+            "thread": next((turn.id for turn in brief.thread if turn.id), None),
             "series": series,
             "kind": marks.kind or brief.kind,
             "search_text": " ".join(searchable).casefold().replace("\0", ""),
@@ -147,27 +115,6 @@ class Store:
             connection.execute(scores.update().where(scores.c.run_id == run_id), sorted_as)
         return marks
 
-    def holders(self, run_id: str) -> list[Holder]:
-        """The runs that asked the same again, and the follow-ups of any of them. Oldest first."""
-        this = runs.alias()
-        same = (runs.c.title == this.c.title) & (runs.c.search_text == this.c.search_text)
-        again = sa.select(runs.c.id).join(this, same)
-        again = again.where(this.c.id == run_id, runs.c.series.is_(None))
-        asked = {run_id, *(row.id for row in self._database.rows(again))}
-        # `follows` would lose the way at a deleted run, but a brief has its whole thread.
-        query = sa.select(runs.c.id, runs.c.title, runs.c.follows).order_by(runs.c.created_at)
-        query = query.where(runs.c.id != run_id, runs.c.id.in_(asked) | runs.c.follows.is_not(None))
-        return [
-            Holder(id=row.id, question=row.title)
-            for row in self._database.rows(query)
-            if row.id in asked or row.follows in asked or asked & self._thread(row.id)
-        ]
-
-    def _thread(self, run_id: str) -> set[str]:
-        first = sa.select(events.c.data).where(events.c.run_id == run_id, events.c.seq == 1)
-        briefs = (json.loads(row.data) for row in self._database.rows(first))
-        return {earlier["id"] for brief in briefs for earlier in brief["thread"]}
-
     def has_outcomes(self) -> bool:
         marked = sa.select(runs.c.id).where(runs.c.truth >= sa.literal("", sa.Text))
         return bool(self._database.rows(marked.limit(1)))
@@ -203,28 +150,6 @@ class Store:
         """None if there is no such run."""
         rows = self._database.rows(sa.select(runs.c.created_at).where(runs.c.id == run_id))
         return rows[0].created_at if rows else None
-
-    def history(
-        self,
-        search: str = "",
-        *,
-        limit: int = 50,
-        offset: int = 0,
-        follows: str | None = None,
-        series: str | None = None,
-    ) -> list[Listed]:
-        """Newest first. A run must hold every word of the search. Batches keep their own runs."""
-        query = sa.select(*_LISTED).order_by(runs.c.created_at.desc(), runs.c.id)
-        for word in search[:500].casefold().split():
-            query = query.where(runs.c.search_text.contains(word, autoescape=True))
-        if series:
-            query = query.where(runs.c.series == series)
-        else:
-            query = query.where(~sa.func.coalesce(runs.c.series, "").startswith(BATCH))
-        if follows:
-            query = query.where(runs.c.follows == follows)
-        rows = self._database.rows(query.limit(limit).offset(offset))
-        return [Listed(**row._asdict()) for row in rows]
 
     def delete(self, run_id: str) -> bool:
         held = sa.exists().where(leases.c.kind == "run", leases.c.name == run_id)

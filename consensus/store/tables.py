@@ -44,6 +44,7 @@ runs = sa.Table(
     sa.Column("split", sa.Boolean, nullable=False),
     sa.Column("cost_usd", sa.Double),
     sa.Column("follows", sa.String, index=True),
+    sa.Column("thread", sa.String),  # the id of its conversation's first run, if it is a follow-up
     sa.Column("kind", sa.String, nullable=False),
     sa.Column("truth", Json, index=True),
     sa.Column("tag", sa.String),
@@ -53,6 +54,7 @@ runs = sa.Table(
     sa.Column("veiled", sa.Boolean, nullable=False),
     sa.Column("search_text", sa.Text, nullable=False),  # SQLite folds the case of ASCII alone
     sa.Index("ix_runs_series", "series", "created_at"),
+    sa.Index("ix_runs_thread", "thread", "created_at"),
 )
 
 events = sa.Table(
@@ -65,7 +67,7 @@ events = sa.Table(
     sa.Column("version", sa.SmallInteger, nullable=False, server_default="1"),
 )
 
-# Each document once, however many runs hold it.
+# Each document, picture and earlier turn once, however many runs hold it.
 attachments = sa.Table(
     "attachments",
     metadata,

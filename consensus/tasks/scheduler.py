@@ -228,7 +228,7 @@ class Scheduler:
         self.stored.change(name, lambda task: task.model_copy(update=fields))
 
     def _points(self, task: Task) -> list[Point]:
-        rows = self._engine.store.history(series=task.series, limit=_CHARTED)
+        rows = self._engine.listing.history(series=task.series, limit=_CHARTED)
         points = {
             row.id: Point(
                 run=row.id,

@@ -1,6 +1,7 @@
 """A web page: all of its text, and nothing that it links to."""
 
 import re
+from collections.abc import Callable
 
 from lxml import etree, html
 
@@ -26,11 +27,14 @@ def read(name: str, data: bytes) -> Reading:
     return convert(name, [decode(data, name)])
 
 
-def convert(name: str, pages: list[str], css: str = "") -> Reading:
+def convert(
+    name: str, pages: list[str], css: str = "", prune: Callable[[Node], None] = lambda root: None
+) -> Reading:
     bodies, size = [], 0
     for root in (_tree(page) for page in pages):
         own_css = "".join(style.text or "" for style in root.iter("style"))
         etree.strip_elements(root, *_UNSEEN, with_tail=False)
+        prune(root)
         size += len(" ".join(root.text_content().split()))
         check_length(name, size // 2)  # some may be the options of a menu
         _prepare(root, css + own_css)

@@ -1,17 +1,19 @@
-"""A PDF's pages, with what was typed onto them. A scan is refused."""
+"""A PDF's pages, with what was typed onto them. A scanned page goes as a picture."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from consensus.base.refusal import Refusal
+from consensus.base.refusal import MOST_PICTURES, Refusal
+from consensus.uploads import picture
 from consensus.uploads.pdf_forms import filled_form, typed
 from consensus.uploads.pdf_text import printed
-from consensus.uploads.reading import Reading, check_length, pages_note, pictures_note
+from consensus.uploads.reading import Reading, check_length, pages_note
 
 _MARGIN = 0.1  # of the page's height or width: where scanners and courts put their stamps
+_DRAWN_SIDE = 1600  # pixels, at which small print can be read
 _STAMP_LETTERS = 80
 _FEW_LETTERS = 400
 _NEARLY_ALL = 0.8
@@ -37,15 +39,34 @@ def read(name: str, data: bytes) -> Reading:
     filled = [page for page in pages if page.text]
     pictures = [page for page in filled if page.is_picture]
     garbled = [page.number for page in filled if page.is_garbled]
-    if len(pictures) > _NEARLY_ALL * len(filled) and _only_stamped(pictures):
-        raise Refusal(f"{name} is a scan, with no text to read. Run OCR on it first.")
+    is_a_scan = len(pictures) > _NEARLY_ALL * len(filled) and _only_stamped(pictures)
+    if is_a_scan and len(pictures) > MOST_PICTURES:
+        raise Refusal(
+            f"{name} is a scan of {len(pictures):,} pages, and at most {MOST_PICTURES} can go as "
+            "pictures. Attach a part of it, or run OCR on it first.",
+            413,
+        )
     if len(garbled) > _NEARLY_ALL * len(filled):
         fault = "has fonts that don't say which letters they show"
         raise Refusal(f"{name} {fault}. Export it again, or run OCR on it.")
     notes = _notes([page.number for page in pictures], garbled)
     if document.count_attachments():
         notes.append("The files inside it are not read.")
-    return Reading("\n\n".join(page.text for page in filled), notes)
+    text = "\n\n".join(page.text for page in filled)
+    if len(pictures) > MOST_PICTURES:
+        return Reading(text, [*notes, "They are too many to send as pictures, and are not read."])
+    shown = filled if is_a_scan and len(filled) <= MOST_PICTURES else pictures
+    images = [_drawn(name, document, page.number, form) for page in shown]
+    if is_a_scan and shown is filled:
+        return Reading("", ["It is a scan, so its pages go as pictures."], images)
+    return Reading(text, notes, images)
+
+
+def _drawn(name: str, document: pypdfium2.PdfDocument, number: int, form: object) -> dict[str, Any]:
+    page = document[number - 1]
+    bitmap = page.render(scale=_DRAWN_SIDE / max(page.get_size()))
+    pdfium.FPDF_FFLDraw(form, bitmap, page, 0, 0, bitmap.width, bitmap.height, 0, 0)
+    return picture.fitted(f"{name[-280:]}, page {number}", bitmap.to_pil(), lossless=False)
 
 
 def _opened(name: str, data: bytes) -> pypdfium2.PdfDocument:
@@ -79,9 +100,16 @@ def _page(number: int, page: pypdfium2.PdfPage, form: object) -> _Page:
 
 def _notes(pictures: list[int], garbled: list[int]) -> list[str]:
     fault = "a font that doesn't say which letters it shows, so some text is garbled"
-    return pictures_note("Page", pictures) + pages_note(
-        "Page", garbled, f"has {fault}", f"have {fault}"
-    )
+    seen = "only a seat that sees can read"
+    return [
+        *pages_note(
+            "Page",
+            pictures,
+            f"is mostly a picture, which {seen}",
+            f"are mostly pictures, which {seen}",
+        ),
+        *pages_note("Page", garbled, f"has {fault}", f"have {fault}"),
+    ]
 
 
 def _is_picture(page: pypdfium2.PdfPage, text: str, inside: str) -> bool:

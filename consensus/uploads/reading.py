@@ -1,7 +1,7 @@
 """What the reader of each kind of document gives, and the refusals that they share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from consensus.base.refusal import MOST_CHARACTERS, Refusal
 from consensus.base.text import listed
@@ -15,6 +15,7 @@ UNREAD = (CHART, EQUATION, OBJECT, DOCUMENT)
 class Reading(NamedTuple):
     text: str
     notes: list[str]  # tell the user what could not be read
+    images: Sequence[dict[str, Any]] = ()  # as the fields of a StoredImage
 
 
 def with_notes(text: str, *notes: str) -> Reading:

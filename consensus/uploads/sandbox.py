@@ -26,6 +26,8 @@ _READERS = {
     "RTF": "rtf",
     "HTML": "html",
     "EPUB": "epub",
+    "a picture": "picture",
+    "a web page": "main_text",
 }
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")  # Python may need these to start
 _TURNS = threading.Semaphore(4)  # so that many uploads at once can't take all the memory
@@ -47,7 +49,9 @@ def convert(name: str, kind: str, data: bytes) -> Reading:
             raise too_intricate(name, f"{MOST_SECONDS} seconds") from None
     if done.returncode == 1:  # Python itself failed, so the file is not to blame
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise Refusal(f"The {kind} reader could not run ({cause}). Install Consensus again.", 500)
+        raise Refusal(
+            f"The reader of {kind} could not run ({cause}). Install Consensus again.", 500
+        )
     if done.returncode:  # PDFium aborts when memory runs out
         raise Refusal(f"{name} is damaged, or needs too much memory to read. Export it again.")
     reply = json.loads(done.stdout)

@@ -13,6 +13,7 @@ from consensus.web import (
     fame,
     guard,
     library,
+    material,
     openapi,
     pages,
     runs,
@@ -21,7 +22,7 @@ from consensus.web import (
     tasks,
 )
 
-SUBJECTS = (runs, streams, settings, library, fame, tasks, batches, chat, openapi)
+SUBJECTS = (runs, material, streams, settings, library, fame, tasks, batches, chat, openapi)
 _FORM_OVERHEAD = 100_000
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Response, jsonify, request
 from pydantic import Field
 
-from consensus.base.refusal import Refusal
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.base.schema import Data
 from consensus.engine import Engine
 from consensus.forms import AUTO
@@ -17,7 +17,7 @@ from consensus.records.describe import record_of
 from consensus.records.digest import Digest
 from consensus.records.record import Record
 from consensus.records.watch import watch
-from consensus.requests.schema import Ask, Document
+from consensus.requests.schema import Ask, Document, Image, Turn
 from consensus.web import streams
 from consensus.web.exchange import Api, engine, request_key
 
@@ -26,18 +26,29 @@ Json = dict[str, Any]
 _INSTRUCTING = ("system", "developer")
 
 
+class ImageUrl(Data):
+    url: str = ""
+
+
 class Part(Data):
     type: str
     text: str | None = None
     refusal: str | None = None
+    image_url: ImageUrl | str | None = None
+
+    @property
+    def picture(self) -> str | None:
+        """Its data. An address is never fetched."""
+        url = self.image_url.url if isinstance(self.image_url, ImageUrl) else self.image_url
+        return url if url and url.startswith("data:") else None
 
     @property
     def attachment(self) -> str | None:
-        """What it holds, unless that is words."""
-        if self.text is not None or self.refusal is not None or self.type == "text":
+        """What it holds, if the seats can't be given that."""
+        if self.text is not None or self.refusal is not None or self.type == "text" or self.picture:
             return None
         if "image" in self.type:
-            return "a picture"
+            return "a link to a picture"
         return "a recording" if "audio" in self.type else "a file"
 
     @property
@@ -58,7 +69,7 @@ class Message(Data):
 
     @property
     def text(self) -> str:
-        return "\n".join(part.words for part in self.parts)
+        return "\n".join(part.words for part in self.parts if not part.picture)
 
 
 class StreamOptions(Data):
@@ -123,17 +134,51 @@ def _ask(body: ChatRequest) -> Ask:
         raise Refusal("The last message must be the user's question.")
     *earlier, last = turns
     if attached := next(filter(None, (part.attachment for part in last.parts)), None):
-        raise Refusal(f"The question comes with {attached}, and a council takes only text here.")
-    said = "\n\n".join(f"{m.role}: {m.text}" for m in earlier if m.text.strip())
-    ask = Ask(
-        question=last.text,
-        council=body.model,
-        usual_form=AUTO,
-        documents=[Document(name="the conversation so far", text=said)] if said else [],
-    )
+        taken = "a council takes only text, and pictures as `data:` addresses"
+        raise Refusal(f"The question comes with {attached}, and {taken}.")
+    exchanges = _exchanges(earlier)
+    history = [
+        Turn(question=_said(asked), answer=_said(answered) or "No answer.")
+        for asked, answered in exchanges
+    ]
+    brought = [(n, m) for n, (asked, answered) in enumerate(exchanges, 1) for m in asked + answered]
+    pictures = [
+        (n, part.picture) for n, m in [*brought, (None, last)] for part in m.parts if part.picture
+    ]
+    with refusing_invalid("The request"):
+        documents = [
+            Document(
+                name=(name := f"picture {number}"),
+                text="",
+                turn=turn,
+                images=[Image(name=name, data=data)],
+            )
+            for number, (turn, data) in enumerate(pictures, 1)
+        ]
+        ask = Ask(
+            question=last.text,
+            council=body.model,
+            usual_form=AUTO,
+            history=history,
+            documents=documents,
+        )
     if told := "\n\n".join(m.text for m in body.messages if m.role in _INSTRUCTING).strip():
         ask.instructions = told
     return ask
+
+
+def _exchanges(messages: list[Message]) -> list[tuple[list[Message], list[Message]]]:
+    """What the user said each time, and whatever came back before they spoke again."""
+    found: list[tuple[list[Message], list[Message]]] = []
+    for message in messages:
+        if not found or (message.role == "user" and found[-1][1]):
+            found.append(([], []))
+        found[-1][message.role != "user"].append(message)
+    return found
+
+
+def _said(messages: list[Message]) -> str:
+    return "\n\n".join(message.text for message in messages).strip()
 
 
 def _chunks(running: Engine, run_id: str, body: ChatRequest) -> Iterator[str]:

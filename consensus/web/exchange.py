@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.base.schema import Data
 from consensus.engine import Engine
+from consensus.report import Report
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,12 @@ def attachment(content: Any, media: str, name: str) -> Response:
     safe = name.encode("ascii", "ignore").decode()
     response.headers.set("Content-Disposition", "attachment", filename=safe)
     return response
+
+
+def report_response(report: Report) -> Response:
+    """Opened here, it is kept apart from this site, as it would be in a file."""
+    policy = f"{report.policy}; sandbox allow-scripts allow-popups allow-popups-to-escape-sandbox"
+    return Response(report.html, mimetype="text/html", headers={"Content-Security-Policy": policy})
 
 
 def _arguments(hints: dict[str, Any]) -> dict[str, Any]:

@@ -1,17 +1,13 @@
 """The pages. Each is the same shell with its own script."""
 
 import zlib
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from flask import Blueprint, Response, current_app, render_template
 
 from consensus.modes import MODES
-from consensus.modes.mode import Mode
 
 blueprint = Blueprint("pages", __name__)
-_TRAITS = ("votes", "chaired", "chairs_one", "addressable")
 
 
 @blueprint.get("/")
@@ -22,7 +18,8 @@ def ask(run_id: str | None = None) -> str:
 
 @blueprint.get("/<any(history, office, fame, tasks, settings):page>")
 def other(page: str) -> str:
-    return render_template("page.html", page=page, modes=_modes(), scripts=_scripts())
+    modes = {name: mode.for_the_page for name, mode in MODES.items()}
+    return render_template("page.html", page=page, modes=modes, scripts=_scripts())
 
 
 @blueprint.get("/static/edition-<edition>/<path:file>")
@@ -30,16 +27,6 @@ def script(edition: str, file: str) -> Response:
     response = current_app.send_static_file(file)
     response.headers["Cache-Control"] = "private, max-age=31536000, immutable"
     return response
-
-
-def _modes() -> dict[str, dict[str, Any]]:
-    """All that the page knows of them."""
-
-    def shown(mode: Mode) -> dict[str, Any]:
-        traits = {name: getattr(mode, name) for name in _TRAITS}
-        return asdict(mode.about) | traits | {"options": list(mode.options.model_fields)}
-
-    return {name: shown(mode) for name, mode in MODES.items()}
 
 
 def _scripts() -> str:

@@ -1,22 +1,25 @@
 """The API for runs."""
 
+from pathlib import Path
 from typing import Any
 
-from flask import Response
+from flask import Response, current_app
 from pydantic import Field
 
+from consensus import report
 from consensus.base.fields import Kind
 from consensus.base.schema import Data
 from consensus.batches.batch import series_of
+from consensus.engine import threads
 from consensus.engine.actions import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
 from consensus.engine.prices import Prices
+from consensus.engine.threads import Transcript
 from consensus.records.markdown import to_markdown
 from consensus.records.record import Earned, Record
-from consensus.requests.schema import Ask, Document
+from consensus.requests.schema import Ask
 from consensus.runs.marks import MarkChanges, Marks
-from consensus.store.runs import Holder, Listed
-from consensus.uploads.documents import read_document
-from consensus.web.exchange import Api, Named, Upload, engine, request_key
+from consensus.store.listing import Holder, Listed
+from consensus.web.exchange import Api, Named, engine, report_response, request_key
 from consensus.web.preview import Preview, preview
 
 api = Api("runs", __name__, url_prefix="/api")
@@ -33,6 +36,7 @@ class Search(Data):
     offset: int = Field(default=0, ge=0, lt=10**9)
     follows: str | None = None
     batch: str | None = None
+    threads: bool = False  # lists a conversation once
 
 
 class LeftOut(Data):
@@ -41,6 +45,10 @@ class LeftOut(Data):
 
 class History(Data):
     runs: list[Listed]
+
+
+class Thread(Data):
+    runs: list[str]
 
 
 class Copies(Data):
@@ -69,12 +77,6 @@ def estimate(body: Ask) -> Preview:
     return preview(engine().draft(body), engine().settings())
 
 
-@api.call("POST /documents")
-def extract(file: Upload) -> Document:
-    """The text of a file, to send as one of `documents`."""
-    return read_document(file.name, file.data)
-
-
 @api.call("POST /runs", 202)
 def start(body: Ask) -> Named:
     """Start a run."""
@@ -85,6 +87,7 @@ def start(body: Ask) -> Named:
 def history(query: Search) -> History:
     """Runs, newest first, 200 at most."""
     paging = {"limit": min(query.limit, _LONGEST_PAGE), "offset": query.offset}
+    paging["threads"] = query.threads
     series = query.batch and series_of(query.batch)
     return History(runs=engine().history(query.q, follows=query.follows, series=series, **paging))
 
@@ -115,6 +118,35 @@ def recounted_markdown(run_id: str, body: Recount) -> Response:
     return Response(to_markdown(recounted), mimetype="text/markdown")
 
 
+@api.call("GET /runs/<run_id>/html", 200, "text/html")
+def html(run_id: str) -> Response:
+    """The run, and the conversation that led to it, as one file that needs no server."""
+    return report_response(report.of_run(engine(), run_id, Path(current_app.root_path)))
+
+
+@api.call("GET /runs/<run_id>/thread")
+def thread(run_id: str) -> Thread:
+    """The runs of its conversation, oldest first."""
+    return Thread(runs=threads.line_through(engine(), run_id))
+
+
+@api.call("GET /runs/<run_id>/transcript")
+def transcript(run_id: str) -> Transcript:
+    """Each turn of its conversation in brief, and what they have cost."""
+    return threads.transcript(engine(), run_id)
+
+
+@api.call("DELETE /runs/<run_id>/thread")
+def delete_thread(run_id: str) -> Deleted:
+    """Delete every run of its conversation for good."""
+    engine().store.summary(run_id)
+    doomed = [run.id for run in engine().listing.conversation(run_id)]
+    holders = [held for held in engine().listing.holders(doomed[0]) if held.id not in doomed]
+    for each in reversed(doomed):
+        engine().delete(each)
+    return Deleted(id=run_id, still_held_by=holders)
+
+
 @api.call("GET /runs/<run_id>/prices")
 def prices(run_id: str, query: LeftOut) -> Prices:
     """What each paid action that the run offers should cost. Calls nothing."""
@@ -124,13 +156,13 @@ def prices(run_id: str, query: LeftOut) -> Prices:
 @api.call("GET /runs/<run_id>/copies")
 def copies(run_id: str) -> Copies:
     """The other runs that hold its question or documents, which outlive its deletion."""
-    return Copies(runs=engine().store.holders(run_id))
+    return Copies(runs=engine().listing.holders(run_id))
 
 
 @api.call("DELETE /runs/<run_id>")
 def delete(run_id: str) -> Deleted:
     """Stop a run, and delete it for good."""
-    holders = engine().store.holders(run_id)
+    holders = engine().listing.holders(run_id)
     engine().delete(run_id)
     return Deleted(id=run_id, still_held_by=holders)
 

@@ -23,11 +23,12 @@ _WORDS = {"__all__": {"text", "thinking"}}
 _SENT_APART: dict[str, Any] = {
     "calls": _WORDS,
     "seats": _WORDS,
-    "documents": {"__all__": {"text"}},
+    "documents": {"__all__": {"text": True, "images": {"__all__": {"data"}}}},
+    "thread": True,
     "checks": True,
     "council": {"options"},
 }
-_SENT_ONCE = {"question": True, "thread": True}
+_SENT_ONCE = {"question": True, "documents": True}
 
 api = Api("streams", __name__, url_prefix="/api/runs/<run_id>")
 _places = threading.BoundedSemaphore(MOST_STREAMS)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from llm_providers.contract import Json
 from llm_providers.local.library import Recipe
 
+OF_THE_EYES = ("model.vision_model.", "model.connector.")
 _NAMES = {
     "model.embed_tokens": "token_embd",
     "model.norm": "output_norm",
@@ -33,13 +34,18 @@ _NAMES = {
 
 def convert(source: Path, target: Path, recipe: Recipe, progress: Callable[[float], None]) -> None:
     config = json.loads((source / "config.json").read_bytes())
+    config = config.get("text_config", config)
     writer = gguf.GGUFWriter(target, "granite" if "logits_scaling" in config else "llama")
     _describe_model(writer, config)
     _describe_tokenizer(writer, source, config, recipe)
-    tensors = list(_tensors(source))
+    tensors = [
+        (name.replace("text_model.", ""), bits)
+        for name, bits in tensors_in(source)
+        if not name.startswith(OF_THE_EYES)
+    ]
     for index, (name, bits) in enumerate(tensors):
         progress(index / len(tensors))
-        weights = (bits.astype(np.uint32) << 16).view(np.float32)  # BF16 is the top half of F32
+        weights = widened(bits)
         layer = re.match(r"model\.layers\.(\d+)\.", name)
         parts = _NAMES[name[layer.end() if layer else 0 :].removesuffix(".weight")].split()
         for part, values in zip(parts, np.split(weights, len(parts)), strict=True):
@@ -50,13 +56,22 @@ def convert(source: Path, target: Path, recipe: Recipe, progress: Callable[[floa
             kind = gguf.GGMLQuantizationType[precision]
             full_name = f"blk.{layer[1]}.{part}.weight" if layer else f"{part}.weight"
             writer.add_tensor(full_name, gguf.quantize(values, kind), raw_dtype=kind)
+    save(writer)
+
+
+def widened(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
+    """BF16 is the top half of F32."""
+    return (bits.astype(np.uint32) << 16).view(np.float32)
+
+
+def save(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
 
 
-def _tensors(source: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
+def tensors_in(source: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
     """The safetensors library can't give BF16 to numpy, so its simple layout is read here."""
     for file in sorted(source.glob("*.safetensors")):
         data = np.memmap(file, np.uint8, "r")

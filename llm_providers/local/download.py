@@ -33,7 +33,7 @@ def fetch(endpoint: Endpoint, model: str, progress: Progress) -> None:
         originals.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if not target.exists():
-                _build(model, originals, progress).replace(target)
+                _build(model, originals, library.eyes_of(target), progress).replace(target)
             shutil.rmtree(originals, ignore_errors=True)
     except ProviderError:
         raise
@@ -43,7 +43,7 @@ def fetch(endpoint: Endpoint, model: str, progress: Progress) -> None:
         raise ProviderError("connection", f"{model} could not be fetched: {error}") from None
 
 
-def _build(model: str, originals: Path, progress: Progress) -> Path:
+def _build(model: str, originals: Path, eyes: Path, progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download, list_repo_files
     from tqdm import tqdm
 
@@ -76,8 +76,10 @@ def _build(model: str, originals: Path, progress: Progress) -> Path:
         done += file.stat().st_size
     if recipe:
         from llm_providers.local.convert import convert
+        from llm_providers.local.convert_eyes import convert_eyes
 
         file = originals / "converted.gguf"
+        convert_eyes(originals, eyes)
         convert(originals, file, recipe, lambda share: progress("converting", share))
     return file
 

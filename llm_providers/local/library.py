@@ -24,6 +24,7 @@ RECIPES = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": Recipe(3_425_000_000, 1_020_000_000, "Q4_0", "smollm"),
     "ibm-granite/granite-3.3-2b-instruct": Recipe(5_071_000_000, 1_480_000_000, "Q4_0", "refact"),
     "ibm-granite/granite-4.0-350m": Recipe(712_000_000, 378_000_000, "Q8_0", "dbrx"),
+    "HuggingFaceTB/SmolVLM-256M-Instruct": Recipe(517_000_000, 365_000_000, "Q8_0", "smollm"),
 }
 
 
@@ -47,6 +48,11 @@ def require(folder: Path, model: str) -> None:
 def file_of(folder: Path, model: str) -> Path:
     """Quoting keeps any name inside the folder, so a model's name is never a path."""
     return folder / f"{quote(model, safe='')}.gguf"
+
+
+def eyes_of(file: Path) -> Path:
+    """Where a model that sees has its picture encoder."""
+    return file.with_suffix(".mmproj")
 
 
 def installed(folder: Path) -> list[str]:

@@ -16,6 +16,7 @@ from llm_providers.traits import traits_of
 from llm_providers.transport import Line
 
 _loading = threading.Lock()  # the SDKs import lazily and in cycles, which is unsafe across threads
+_ASKING_S = 3
 _prepared: set[Endpoint] = set()
 
 
@@ -30,6 +31,19 @@ def adapter(route: Route) -> Adapter:
 
 def can_search(route: Route, model: str) -> bool:
     return route.search_tool is not None and traits_of(route, model).can_search
+
+
+def most_pictures(endpoint: Endpoint, model: str) -> int:
+    """In one request. It is 0 for a model that is known not to see."""
+    sees = True
+    if endpoint.route.wire == "embedded":
+        sees = library.eyes_of(library.file_of(endpoint.models_folder, model)).exists()
+    elif endpoint.route.wire == "ollama" and endpoint.runs_locally(model):
+        from llm_providers.wire import ollama
+
+        with contextlib.suppress(ProviderError), Line(endpoint, _ASKING_S):  # its call will say why
+            sees = ollama.sees(endpoint, model)
+    return traits_of(endpoint.route, model).most_pictures if sees else 0
 
 
 def check(endpoint: Endpoint, model: str = "") -> None:

@@ -21,6 +21,7 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError
+from llm_providers.messages import Picture
 from llm_providers.transport import events, http_client
 from llm_providers.wire.chat import citations, options
 
@@ -45,7 +46,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         fields["system"] = request.system
     if request.effort:
         fields["output_config"] = {"effort": request.effort}
-    messages = request.turns
+    messages = request.turns(_block)
     spent: Counter[str] = Counter()
     spoke = interrupted = False
     for leg in range(_MOST_PAUSES + 1):
@@ -91,6 +92,13 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                 block["input"] = json.loads(arguments)
         messages = [*messages, {"role": "assistant", "content": blocks}]
     raise ProviderError("truncated", f"The search was still going after {_MOST_PAUSES} pauses")
+
+
+def _block(block: str | Picture) -> Json:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    source = {"type": "base64", "media_type": block.media_type, "data": block.data}
+    return {"type": "image", "source": source}
 
 
 def _delta(delta: Json, block: Json) -> Iterator[Piece]:

@@ -18,6 +18,7 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError, from_body
+from llm_providers.messages import Picture
 from llm_providers.transport import DONE, events, http_client
 
 if TYPE_CHECKING:
@@ -59,6 +60,16 @@ def client(endpoint: Endpoint) -> OpenAI:
     )
 
 
+def messages(request: Request) -> list[Any]:
+    return request.chat(_block)
+
+
+def _block(block: str | Picture) -> Json:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    return {"type": "image_url", "image_url": {"url": block.url}}
+
+
 def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens") -> Json:
     """The optional fields that the chat-like formats share."""
     with_tool = request.search and request.traits.takes_search_tool
@@ -87,7 +98,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         fields["stream_options"] = {"include_usage": True}
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
-        messages=request.chat,
+        messages=messages(request),
         stream=True,
         extra_body=extra_body(endpoint, request),
         **fields,

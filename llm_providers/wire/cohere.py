@@ -18,7 +18,7 @@ from llm_providers.contract import (
 )
 from llm_providers.errors import from_body
 from llm_providers.transport import events, http_client
-from llm_providers.wire.chat import options
+from llm_providers.wire.chat import messages, options
 
 
 @lru_cache(maxsize=8)
@@ -33,7 +33,7 @@ def client(endpoint: Endpoint) -> ClientV2:
 
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).v2.with_raw_response.chat_stream(
-        model=request.model, messages=request.chat, **options(endpoint, request)
+        model=request.model, messages=messages(request), **options(endpoint, request)
     ) as reply:
         for event in events(reply.response):
             if event.get("type") == "content-delta":

@@ -13,7 +13,7 @@ from llm_providers.contract import Endpoint, Json, ModelInfo, Piece, Request
 from llm_providers.errors import ProviderError, from_body
 from llm_providers.local import library
 from llm_providers.transport import current_line
-from llm_providers.wire.chat import options, pieces
+from llm_providers.wire.chat import messages, options, pieces
 
 _loading = threading.Lock()
 
@@ -24,6 +24,8 @@ def _server(file: Path) -> Any:
 
     params = xllamacpp.CommonParams()
     params.model.path = str(file)
+    if (eyes := library.eyes_of(file)).exists():
+        params.mmproj.path = str(eyes)
     params.n_ctx = library.CONTEXT_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     params.cache_ram_mib = 0
@@ -50,7 +52,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     except RuntimeError as error:
         raise ProviderError("model", f"{request.model} could not be loaded: {error}") from None
     body: Json = {
-        "messages": request.chat,
+        "messages": messages(request),
         "stream": True,
         "stream_options": {"include_usage": True},
         "return_progress": True,  # chunks while the prompt is read, so that Stop works then too

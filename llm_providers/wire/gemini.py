@@ -26,6 +26,7 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError, from_body
+from llm_providers.messages import Picture
 from llm_providers.transport import current_line, events, http_client
 
 _MOST_LEGS = 5
@@ -59,8 +60,8 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         store=False,
     )
     contents: list[Any] = [
-        {"role": "user" if message.role == "user" else "model", "parts": [{"text": message.text}]}
-        for message in request.messages
+        {"role": "user" if turn.role == "user" else "model", "parts": [*map(_block, turn.blocks)]}
+        for turn in request.messages
     ]
     spent: Counter[str] = Counter()
     for _ in range(_MOST_LEGS):
@@ -99,6 +100,12 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                 break
         yield NextLeg()
     yield Finish("length")
+
+
+def _block(block: str | Picture) -> Json:
+    if isinstance(block, str):
+        return {"text": block}
+    return {"inline_data": {"mime_type": block.media_type, "data": b64decode(block.data)}}
 
 
 def _chunks(response: httpx2.Response) -> Iterator[Json]:

@@ -7,7 +7,7 @@ import groq
 
 from llm_providers.contract import Endpoint, ModelInfo, Piece, Request
 from llm_providers.transport import events, http_client
-from llm_providers.wire.chat import options, pieces, reasoning_effort
+from llm_providers.wire.chat import messages, options, pieces, reasoning_effort
 
 
 @lru_cache(maxsize=8)
@@ -23,7 +23,7 @@ def client(endpoint: Endpoint) -> groq.Groq:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).chat.completions.with_streaming_response.create(
         model=request.model,
-        messages=request.chat,
+        messages=messages(request),
         stream=True,
         **options(endpoint, request, "max_completion_tokens"),
         **reasoning_effort(request),

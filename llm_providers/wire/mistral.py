@@ -8,7 +8,7 @@ from mistralai.client.models import BaseModelCard
 
 from llm_providers.contract import Endpoint, ModelInfo, Piece, Request
 from llm_providers.transport import events, http_client
-from llm_providers.wire.chat import options, pieces, reasoning_effort
+from llm_providers.wire.chat import messages, options, pieces, reasoning_effort
 
 
 @lru_cache(maxsize=8)
@@ -19,7 +19,7 @@ def client(endpoint: Endpoint) -> Mistral:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     with client(endpoint).chat.stream(
         model=request.model,
-        messages=request.chat,
+        messages=messages(request),
         **options(endpoint, request),
         **reasoning_effort(request),
     ) as reply:

@@ -17,6 +17,7 @@ from llm_providers.contract import (
     Usage,
 )
 from llm_providers.errors import ProviderError, from_body
+from llm_providers.tokens import encoded
 from llm_providers.transport import current_line, http_client
 from llm_providers.wire import chat
 
@@ -36,7 +37,7 @@ def client(endpoint: Endpoint) -> Any:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     if endpoint.offline and _is_remote(_show(endpoint, request.model)):  # a renamed cloud model
         raise ProviderError("offline", f"Offline mode is on, and {request.model} is a cloud model")
-    size = len(json.dumps(request.chat, ensure_ascii=False).encode())
+    size = len(encoded(request.text)) + 2 * request.traits.tokens_of(request.pictures)
     needed = size // 2 + (request.max_tokens or _REPLY_TOKENS)
     settings = {
         "num_ctx": 1 << needed.bit_length(),  # in steps, since each new size reloads the model
@@ -45,7 +46,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     }
     body = {
         "model": request.model,
-        "messages": request.chat,
+        "messages": _messages(request),
         "truncate": False,
         "shift": False,
         "options": {name: value for name, value in settings.items() if value is not None},
@@ -57,6 +58,20 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     # A proxy may serve only /v1, which is safe for a prompt this short.
     current_line().forgive()
     yield from chat.stream(endpoint, request)
+
+
+def _messages(request: Request) -> list[Json]:
+    turns: list[Json] = [{"role": "system", "content": request.system}] if request.system else []
+    for message in request.messages:
+        images = [picture.data for picture in message.pictures]
+        turns.append({"role": message.role, "content": message.text})
+        turns[-1] |= {"images": images} if images else {}
+    return turns
+
+
+def sees(endpoint: Endpoint, model: str) -> bool:
+    """It may drop a picture without a word, so it is asked first."""
+    return "vision" in _show(endpoint, model).get("capabilities", ["vision"])
 
 
 def _pieces(response: Any) -> Iterator[Piece]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from llm_providers.contract import Endpoint, Finish, Json, Piece, Request, Text, Thinking, Usage
 from llm_providers.errors import ProviderError, from_body
+from llm_providers.messages import Picture
 from llm_providers.transport import events
 from llm_providers.wire.chat import citations, client, extra_body, models, options, output_tokens
 
@@ -16,7 +17,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     refusal, aside, spoke = "", False, False
     with client(endpoint).responses.with_streaming_response.create(
         model=request.model,
-        input=request.chat,
+        input=request.chat(_block),
         stream=True,
         store=False,
         extra_body=extra_body(endpoint, request),
@@ -45,6 +46,12 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                     yield from citations(event.get("results") or ())
                 case "completed" | "incomplete" | "failed" as status:
                     yield from _ending(status, event.get("response") or {}, refusal)
+
+
+def _block(block: str | Picture) -> Json:
+    if isinstance(block, str):
+        return {"type": "input_text", "text": block}
+    return {"type": "input_image", "image_url": block.url, "detail": "auto"}
 
 
 def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:

@@ -158,7 +158,7 @@ def test_an_upload_keeps_the_budget_of_a_start_that_overtakes_it(user, fake, mon
     monkeypatch.setattr(NamedItems, "put", overtaken)
     upload(user, claims(3), "q.txt")
     hold.set()
-    assert at_rest(user, batch)["budget_usd"] == 1
+    assert at_rest(user, batch)["council"]["budget_usd"] == 1
 
 
 def test_a_budget_lowered_in_a_short_pause_holds(user, fake):

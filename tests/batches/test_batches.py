@@ -210,7 +210,7 @@ def test_many_questions_killed_halfway_repeat_no_finished_call(
     process.kill()
     process.wait()
     series = f"batch:{Batches(engine).stored.all()[0].id}"
-    records = [engine.record(run.id) for run in engine.store.history(series=series, limit=1000)]
+    records = [engine.record(run.id) for run in engine.listing.history(series=series, limit=1000)]
     finished = [record.question for record in records if record.seats[0].status == "done"]
     assert command(*flags).exit_code == 0
     asked = Counter(seen.prompt.splitlines()[-1] for seen in fake.calls)

@@ -1,9 +1,11 @@
 """The server. A route's base URL is `/ROUTE`, and `script` decides each reply."""
 
 import asyncio
+import base64
 import contextlib
 import json
 import math
+import re
 import socket
 import threading
 import time
@@ -67,6 +69,20 @@ class Seen:
         names = ("system", "systemInstruction", "messages", "input", "contents")
         return "\n".join(_texts([self.body.get(name) for name in names]))
 
+    @property
+    def turns(self):
+        """Each as its role and its words, without the system prompt."""
+        turns = self.body.get("messages") or self.body.get("input") or self.body["contents"]
+        roles = [turn["role"].replace("model", "assistant") for turn in turns]
+        texts = ["\n".join(_texts(turn)) for turn in turns]
+        return [turn for turn in zip(roles, texts, strict=True) if turn[0] != "system"]
+
+    @property
+    def pictures(self):
+        """The bytes of each, wherever the wire format has put them."""
+        found = re.findall(r'[",]((?:iVBORw0KGgo|[/_]9j[/_])[\w+/=-]+)"', self.raw)
+        return [base64.b64decode(data.translate(str.maketrans("-_", "+/"))) for data in found]
+
 
 def _texts(value):
     if isinstance(value, str):
@@ -84,6 +100,7 @@ class Fake:
         self.models = defaultdict(dict)
         self.list_reply = None
         self.metered = False  # counts tokens, stops at the output limit, and keeps a bill
+        self.picture_tokens = {}  # what each route bills for one, if it is metered
         self.requests = []
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
@@ -126,7 +143,7 @@ class Fake:
                 self.requests.append(seen)
                 reply = self._reply_to(seen)
                 if self.metered and reply.body is None:
-                    reply = _metered(seen, reply)
+                    reply = _metered(seen, reply, self.picture_tokens.get(seen.route, 0))
                 await _Exchange(seen, reader, writer).send(reply)
 
     def _reply_to(self, seen):
@@ -137,12 +154,13 @@ class Fake:
         return self.list_reply or Reply(body=model_list(seen.route, self.models[seen.route]))
 
 
-def _metered(seen, reply):
+def _metered(seen, reply, picture_tokens):
     room = CHARACTERS_A_TOKEN * (seen.limit or 10**6)
     thinking = reply.thinking[:room]
     text = reply.text[: room - len(thinking)]
     cut = (thinking, text) != (reply.thinking, reply.text) and reply.ending in ("stop", "pause")
-    sizes = len(seen.prompt), len(thinking + text)
+    looked_at = picture_tokens and picture_tokens * len(seen.pictures)
+    sizes = len(seen.prompt) + CHARACTERS_A_TOKEN * looked_at, len(thinking + text)
     seen.billed = tuple(math.ceil(size / CHARACTERS_A_TOKEN) for size in sizes)
     return replace(reply, thinking=thinking, text=text, ending="length" if cut else reply.ending)
 

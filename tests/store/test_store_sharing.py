@@ -39,7 +39,7 @@ def test_a_question_is_traced_to_runs_asked_again_and_to_follow_ups_past_a_delet
     user.ask("Really?", follows=again)
     user.ask("Why not?", follows=user.ask("Is it another?", seats=[LUNA])["id"])
     engine.store.delete(second)
-    holders = [holder.question for holder in engine.store.holders(first)]
+    holders = [holder.question for holder in engine.listing.holders(first)]
     assert holders == ["And then?", "Is it so?", "Really?"]
 
 

@@ -15,8 +15,10 @@ from consensus.api import Consensus, Refusal
 from consensus.services.mcp import create_server
 from consensus.web import create_app
 from tests.fake import Reply, ballot
+from tests.pictures import plain
 from tests.scripts import SYNTHESIS, deliberating
 from tests.support import HAIKU, QUESTION, ROOT, bare_environ, eventually, rejection, votes
+from tests.uploads.test_folders import make
 
 ASKED = [{"role": "user", "content": QUESTION}]
 
@@ -202,6 +204,23 @@ def test_an_assistants_call_is_never_billed_above_the_budget_that_it_was_told(en
 
     anyio.run(use)
     assert 0 < fake.bill <= 0.05
+
+
+def test_an_assistant_attaches_files_and_follows_up(engine, fake, tmp_path, one_sdk):
+    make(tmp_path, {"src/a.py": "total = 1", "src/.env": "A=1", "shot.png": plain()})
+    fake.script = votes(xai="DISAGREE")
+
+    async def use():
+        async with Client(create_server(engine, 1, tmp_path)) as client:
+            asked = {"question": QUESTION, "files": ["src", "shot.png"]}
+            first = (await client.call_tool("vote", asked)).structured_content
+            assert first["left_out"] == ["src/.env: looks like a secret"]
+            assert any("voted DISAGREE" in line for line in first["dissent"])
+            await client.call_tool("vote", {"question": "Surely?", "follows": first["run"]})
+
+    anyio.run(use)
+    last = fake.calls[-1]
+    assert (len(last.turns), last.pictures, "total = 1" in last.prompt) == (3, [plain()], True)
 
 
 def test_a_chat_request_sent_again_under_its_key_is_paid_for_once(chat, fake):

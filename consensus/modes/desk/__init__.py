@@ -39,7 +39,7 @@ def plan(brief: Brief) -> list[Planned]:
         reads = spoken[1].input_tokens
         stages.append(replace(first, input_tokens=reads, may_search=False, stage="revise"))
     comparing = chair.plan(brief, [first], claims.tokens(len(first.seats)))
-    stages.append(replace(comparing, stage="claims"))
+    stages.append(replace(comparing, stage="claims", pictures=()))
     if council.online_checks:
         stages.append(grounding.plan(brief, comparing.seats, claims.USUAL_NUMBER))
     return [*stages, chair.plan(brief, spoken)] if council.judge == "synthesis" else stages

@@ -56,7 +56,9 @@ def _scrubbed(state: RunState) -> Export:
     calls.sort(key=lambda c: (_STAGES.index(c.stage.partition(".")[0]), c.stage, c.seat))
     ended = state.status != "running"
     return Export(
-        **dict(state.brief) | {"council": council.model_copy(update=anonymous), "estimate": None},
+        **dict(state.brief)
+        | {"council": council.model_copy(update=anonymous), "estimate": None, "unseated": []}
+        | {"thread": [turn.model_copy(update={"replies": []}) for turn in state.brief.thread]},
         format="consensus-run/1",
         id=state.id,
         mode=council.mode,

@@ -1,6 +1,7 @@
 """The answer stage, and the answers as later stages may read them."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from consensus.base.refusal import Refusal
@@ -10,7 +11,7 @@ from consensus.calls.estimate import Planned
 from consensus.reading.answer import Answer, read_envelope, without_envelope
 from consensus.reading.masking import Mask
 from consensus.reading.passages import Source
-from consensus.reading.quotes import check_quotes, without_quotes
+from consensus.reading.quotes import Quote, check_quotes, without_quotes
 from consensus.runs.brief import Brief, Seated
 from consensus.runs.events import CallKey
 from consensus.runs.state import CallRecord, RunState
@@ -42,33 +43,41 @@ def ask(dispatcher: Dispatcher, *, hurry: bool = False) -> list[Seated]:
 def plan(brief: Brief) -> Planned:
     seats = brief.council.seats
     longest = max(seats, key=lambda seat: len(seat.role or ""))
-    return planned(brief, seats, _prompt(brief, longest).tokens, ANSWER_TOKENS, may_search=True)
+    stage = planned(brief, seats, _prompt(brief, longest).tokens, ANSWER_TOKENS)
+    return replace(stage, may_search=True, thread=brief.thread)
 
 
-def planned(
-    brief: Brief, seats: Iterable[Seated], reads: int, writes: int, *, may_search: bool = False
-) -> Planned:
+def planned(brief: Brief, seats: Iterable[Seated], reads: int, writes: int) -> Planned:
     output = writes + THINKING_TOKENS
-    return Planned(list(seats), reads, min(output, brief.council.max_tokens or output), may_search)
+    output = min(output, brief.council.max_tokens or output)
+    return Planned(list(seats), reads, output, pictures=brief.pictures)
 
 
 def reader(brief: Brief) -> Callable[..., Answer]:
     """It may be given `heard`: the other seats' words that were in the prompt."""
-    documents = Source(document.text for document in brief.documents)
+    quotes_in = quote_checker(brief, brief.question)
 
     def read(reply: str, heard: Iterable[str] = ()) -> Answer:
         answer = read_envelope(reply) if _asks_for_an_envelope(brief) else Answer()
-        if brief.documents:
-            answer.quotes = check_quotes(reply, documents, besides(brief, brief.question, heard))
+        answer.quotes = quotes_in(reply, heard)
         return answer
 
     return read
 
 
-def besides(brief: Brief, question: str, heard: Iterable[str]) -> Source:
-    """What else a seat may quote. A passage that another seat made up is still checked."""
+def quote_checker(brief: Brief, question: str) -> Callable[[str, Iterable[str]], list[Quote]]:
+    """A seat may quote what else it has heard. A passage that another made up is still checked."""
+    documents = Source(document.text for document in brief.documents)
     earlier = [text for turn in brief.thread for text in (turn.question, turn.result)]
-    return Source([question, *map(without_quotes, [*earlier, *heard])])
+
+    def quotes_in(reply: str, heard: Iterable[str]) -> list[Quote]:
+        if not brief.documents:
+            return []
+        besides = Source([question, *map(without_quotes, [*earlier, *heard])])
+        # What is not in the text may be in a picture.
+        return [q for q in check_quotes(reply, documents, besides) if q.found or not brief.pictures]
+
+    return quotes_in
 
 
 def takes_a_position(call: CallRecord) -> bool:

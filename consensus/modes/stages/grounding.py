@@ -61,7 +61,7 @@ def ask(
 
 def plan(brief: Brief, judge: Iterable[Seated], claims: int) -> Planned:
     stage = answers.planned(brief, judge, claims * _PASSAGE_TOKENS, claims * _RULING_TOKENS)
-    return replace(stage, stage="ground")
+    return replace(stage, stage="ground", pictures=())
 
 
 def is_worth_asking(state: RunState) -> bool:

@@ -9,10 +9,8 @@ from consensus.calls import prompts
 from consensus.calls.dispatch import Job
 from consensus.counting.blocs import PENDING, Bloc, Range, Vote, exact
 from consensus.forms import form_of
-from consensus.modes.stages.answers import besides
+from consensus.modes.stages.answers import quote_checker
 from consensus.reading.ballot import Ballot
-from consensus.reading.passages import Source
-from consensus.reading.quotes import check_quotes
 from consensus.runs.brief import Brief, Seated
 from consensus.runs.events import CallKey
 from consensus.runs.result import Voice, voice_in
@@ -37,7 +35,7 @@ def ballot_jobs(
     extras: Callable[[Seated], dict[str, Any]] = lambda seat: {},
 ) -> list[Job]:
     form, question = form_of(brief), subject or brief.question
-    documents = Source(document.text for document in brief.documents)
+    quotes_in = quote_checker(brief, question)
     options = texts_of(brief.council.options).values()
 
     def job(seat: Seated) -> Job:
@@ -48,7 +46,7 @@ def ballot_jobs(
             ballot = form.read(reply, seat)
             if ballot and brief.documents:
                 heard = [*extras(seat).get("others", ()), *form.votes, *options]
-                ballot.quotes = check_quotes(reply, documents, besides(brief, question, heard))
+                ballot.quotes = quotes_in(reply, heard)
             return ballot
 
         return Job(

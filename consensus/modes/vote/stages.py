@@ -63,9 +63,9 @@ def _plan_rounds(brief: Brief) -> list[Planned]:
     longest = max(seats, key=lambda seat: (not seat.small, len(seat.role or "")))
     first = form_of(brief).prompt(longest, brief.question).tokens
     output = min(BALLOT_TOKENS, brief.council.max_tokens or BALLOT_TOKENS)
-    arguing = Planned(seats, first + _REASON_TOKENS * len(seats), output, True, "revise")
-    later = [replace(arguing, round=number) for number in range(2, brief.council.rounds + 1)]
-    return [Planned(seats, first, output, may_search=True), *later]
+    voting = Planned(seats, first, output, True, pictures=brief.pictures, thread=brief.thread)
+    arguing = replace(voting, input_tokens=first + _REASON_TOKENS * len(seats), stage="revise")
+    return [voting, *(replace(arguing, round=n) for n in range(2, brief.council.rounds + 1))]
 
 
 def plan_next_round(state: RunState) -> list[Planned]:
@@ -81,7 +81,10 @@ def plan_next_round(state: RunState) -> list[Planned]:
     written = [call.output_tokens for call in state.turns(stage_of(held)) if call.output_tokens]
     writes = max(catching_up.output_tokens, round(mean(written or [0])))
     arguing = [job.seat for job in jobs] + list(catching_up.seats)
-    return [catching_up, Planned(arguing, reads, writes, may_search=True)]
+    return [
+        catching_up,
+        replace(catching_up, seats=arguing, input_tokens=reads, output_tokens=writes),
+    ]
 
 
 def plan_wording(state: RunState, settings: Settings, *, draft: bool) -> list[Planned]:

@@ -38,7 +38,7 @@ def plan(brief: Brief) -> list[Planned]:
     if brief.council.form != AUTO:
         return []
     reader = [seat.model_copy(update={"effort": "default"}) for seat in _readers(brief)[:1]]
-    return [Planned(reader, _prompt(brief).tokens, _WRITES, stage=STAGE)]
+    return [Planned(reader, _prompt(brief).tokens, _WRITES, stage=STAGE, pictures=brief.pictures)]
 
 
 def failures(state: RunState) -> list[Mishap]:

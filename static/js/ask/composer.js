@@ -2,20 +2,20 @@
 import { html, nothing } from "lit-html";
 import { UNREACHABLE } from "../lib/api.js";
 import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
-import { capitalised, counted, dollars } from "../lib/format.js";
+import { capitalised, counted, dollars, shortened } from "../lib/format.js";
 import { formFields, formMenu } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
 import { problemNotice, redraw } from "../lib/view.js";
 import { chips, followsChip, setAsideNotices, useUsualLineUp } from "./chips.js";
 import { allDocuments, composer, draft, edit, option, setMode, setOptions } from "./draft.js";
+import { attach, attachFolder, attachPage, linksOffered, receive } from "./material.js";
 import { optionsView } from "./options.js";
 import { promptForm, promptMenu } from "./prompts.js";
-import { attach } from "./sending.js";
 
 /** @import { Toggle } from "../types.js" */
 
 const READABLE =
-  ".txt,.md,.markdown,.pdf,.docx,.odt,.rtf,.html,.htm,.xhtml,.epub,.pptx,.xlsx,text/*";
+  ".txt,.md,.markdown,.pdf,.docx,.odt,.rtf,.html,.htm,.xhtml,.epub,.pptx,.xlsx,text/*,image/*";
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘↵" : "Ctrl ↵";
 
 /** @param {{ask: () => void, showSeats: () => void}} actions */
@@ -36,7 +36,7 @@ export function composerView({ ask, showSeats }) {
     showSeats();
   };
   const { options, votes } = MODES[draft.mode];
-  return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${dropped} @dragover=${allowDrop}>
+  return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${receive} @dragover=${allowDrop}>
     <div class="row apart">${segments("Mode", labels, draft.mode, choose)}
       <div class="row">${promptMenu()}${votes ? formMenu(draft, edit, "Any question", { unlabelled: true }) : nothing}</div>
     </div>
@@ -44,13 +44,18 @@ export function composerView({ ask, showSeats }) {
     ${followsChip()}
     <textarea id="question" rows="1" dir="auto" aria-label="Question" .value=${draft.question}
       placeholder=${draft.follows ? "Ask a follow-up…" : MODES[draft.mode].placeholder}
-      @input=${(/** @type {Event} */ event) => edit({ question: inputOf(event).value })} @paste=${dropped}></textarea>
+      @input=${(/** @type {Event} */ event) => edit({ question: inputOf(event).value })} @paste=${receive}></textarea>
     ${votes ? formFields(draft, edit) : nothing}
+    ${links()}
     ${chips()}
     ${setAsideNotices()}
     <div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>
     <div class="row controls">
-      ${fileButton("Attach a file", READABLE, attach, { multiple: true, quiet: true })}
+      <div class="row unbroken attach" role="group" aria-label="Attach">
+        ${fileButton("Attach a file", READABLE, attach, { multiple: true, quiet: true })}
+        ${fileButton("Folder", "", (files) => attachFolder(files.map((file) => ({ path: file.webkitRelativePath, file }))), { folder: true, quiet: true })}
+        <button type="button" class="quiet" aria-expanded=${composer.link !== null} @click=${foldLink}>Link</button>
+      </div>
       ${checkbox(html`Research${price}`, Boolean(option("research")), (research) => setOptions({ research }), { title: "Seats that can search the web do so" })}
       ${options.includes("thrift") ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
       ${options.includes("online_checks") ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
@@ -134,14 +139,25 @@ function allowDrop(event) {
   if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
 }
 
-/** @param {DragEvent | ClipboardEvent} event */
-function dropped(event) {
-  const data = "dataTransfer" in event ? event.dataTransfer : event.clipboardData;
-  // Word puts a picture of the copied text on the clipboard too.
-  const files = [...(data?.files ?? [])].filter(
-    (file) => event.type === "drop" || !file.type.startsWith("image/"),
-  );
-  if (!files.length) return;
-  event.preventDefault();
-  attach(files);
+/** A box for an address, and an offer for each link in the question. */
+function links() {
+  const { link } = composer;
+  const fetchIt = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    if (composer.link?.trim() && !composer.busy) attachPage(composer.link);
+  };
+  const box = html`<div class="row unbroken">
+    <input id="link" class="grow" inputmode="url" aria-label="Address of a web page" placeholder="https://…" .value=${link ?? ""}
+      @input=${(/** @type {Event} */ event) => Object.assign(composer, { link: inputOf(event).value })}
+      @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Enter" && fetchIt(event)}>
+    <button type="button" @click=${fetchIt}>Fetch</button>
+  </div>`;
+  return html`${link === null ? nothing : box}
+    ${linksOffered().map((url) => html`<p class="notice info"><span>A link in the question is not fetched: <bdi>${shortened(url, 80)}</bdi></span><button type="button" @click=${() => attachPage(url)}>Attach that page</button></p>`)}`;
+}
+
+function foldLink() {
+  composer.link = composer.link === null ? "" : null;
+  redraw();
+  queueMicrotask(() => document.getElementById("link")?.focus());
 }

@@ -14,6 +14,7 @@ import { redraw } from "../lib/view.js";
  * @property {Document[]} documents
  * @property {boolean} chat
  * @property {boolean} [replaced] the question takes that run's place, and follows what it followed
+ * @property {boolean} [passing] it holds only while its conversation is on screen
  */
 /** @typedef {{question: string, documents: Document[], follows: Followed | null}} Written */
 
@@ -36,6 +37,8 @@ const UNSENT = {
   documents: [],
   /** @type {Followed | null} */
   follows: null,
+  /** What the attached folders leave out. @type {import("../types.js").LeftOut[]} */
+  skipped: [],
   /** Empty leaves it to the pack, or else to be found. */
   form: "",
   /** @type {import("../lib/forms.js").Row[]} */
@@ -59,7 +62,7 @@ const START = {
 };
 
 /** @type {typeof START} */
-export const draft = { ...START, ...JSON.parse(sessionStorage.getItem("draft") ?? "{}") };
+export const draft = { ...START };
 export const composer = {
   /** @type {Preview | null} */
   preview: null,
@@ -71,15 +74,24 @@ export const composer = {
   problem: null,
   busy: "",
   showsOptions: false,
+  /** The name of the document or folder whose contents are shown. */
+  opened: "",
+  /** The address being typed, or null while its box is folded. @type {string | null} */
+  link: null,
 };
 let previewing = Promise.resolve();
 let previewedLength = 0;
 /** The last question that was put in the box rather than typed. */
 let given = "";
 
-const { off = [], ...habits } = remembered();
-draft.off = off;
-if (!draft.ownPack) draft.options = { ...draft.options, ...habits };
+/** Takes up what this tab held before it was reloaded. */
+export function restore() {
+  for (const key of ["draft", "attached"])
+    Object.assign(draft, JSON.parse(sessionStorage.getItem(key) ?? "{}"));
+  const { off = [], ...habits } = remembered();
+  draft.off = off;
+  if (!draft.ownPack) draft.options = { ...draft.options, ...habits };
+}
 
 /** @param {Partial<typeof draft>} changes */
 export function edit(changes) {
@@ -91,7 +103,7 @@ export function edit(changes) {
   Object.assign(draft, changes);
   if (changes.off) remember({ off: changes.off });
   composer.problem = null;
-  keep();
+  keep(Object.keys(changes));
   const onlyTyped = Object.keys(changes).join() === "question" && addressed === addressee();
   if (!onlyTyped || Math.abs(draft.question.length - previewedLength) > PREVIEW_EVERY_CHARACTERS)
     refresh();
@@ -146,12 +158,15 @@ export function bringBack(written) {
 }
 
 /** @param {Document[]} documents @param {Document} wanted */
-function holds(documents, wanted) {
-  return documents.some(({ name, text }) => name === wanted.name && text === wanted.text);
+export function holds(documents, wanted) {
+  return documents.some(
+    ({ name, text, images }) =>
+      name === wanted.name && text === wanted.text && images?.[0].data === wanted.images?.[0].data,
+  );
 }
 
 /** What a follow-up to a run carries.
- * @param {Pick<RunRecord, "id" | "question" | "documents" | "mode" | "seats">} record @returns {Followed} */
+ * @param {Pick<RunRecord, "id" | "question" | "mode" | "seats"> & {documents: Document[]}} record @returns {Followed} */
 export function followed({ id, question, documents, mode, seats }) {
   const chat = !MODES[mode].votes && !MODES[mode].chaired && seats.length === 1;
   return { id, question: question.slice(0, 200), documents, chat };
@@ -225,11 +240,20 @@ async function noteUnseated() {
   if (editedSeats()?.length === 0) throw new ApiError("No seat of this line-up is left to ask.");
 }
 
-function keep() {
+/** What is typed is kept apart from what is attached, which may be too large to keep.
+ * @param {string[]} changed */
+function keep(changed = []) {
+  const { documents, follows, setAside, skipped, ...typed } = draft;
+  const attached = { documents, follows, setAside, skipped };
   try {
-    sessionStorage.setItem("draft", JSON.stringify(draft));
+    sessionStorage.setItem("draft", JSON.stringify(typed));
+    if (!changed.some((name) => name in attached)) return;
+    sessionStorage.removeItem("attached");
+    sessionStorage.setItem("attached", JSON.stringify(attached));
   } catch {
-    composer.problem = new ApiError("This is too large to keep if the page is reloaded.");
+    // An open conversation is followed afresh after a reload.
+    if (documents.length || !follows?.passing)
+      composer.problem = new ApiError("This is too large to keep if the page is reloaded.");
   }
 }
 

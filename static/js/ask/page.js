@@ -2,7 +2,7 @@
 import { html, nothing } from "lit-html";
 import { loadCatalogue } from "../lib/catalogue.js";
 import { mount, problemNotice } from "../lib/view.js";
-import { understoodView } from "../run/actions.js";
+import { goOnFrom, understoodView } from "../run/actions.js";
 import { deliberationView } from "../run/deliberation.js";
 import { estimatesPlot } from "../run/estimates.js";
 import { exportsView } from "../run/exports.js";
@@ -12,15 +12,17 @@ import { loadPrices } from "../run/paid.js";
 import { runPanels } from "../run/panels.js";
 import { close, open, run, select, shownRecord, shownRound } from "../run/state.js";
 import { tail } from "../run/tail.js";
+import { costSoFar, isConversation, otherTurns } from "../run/transcript.js";
 import { Tree } from "../tree/draw.js";
 import { pictureOf } from "../tree/picture.js";
 import { composerView, isValid } from "./composer.js";
-import { composer, draft, refresh, setMode } from "./draft.js";
+import { composer, draft, edit, refresh, restore, setMode } from "./draft.js";
 import { takeHandover } from "./handover.js";
 import { submit } from "./sending.js";
 import { loadWelcome, welcomeView } from "./welcome.js";
 
 const tree = new Tree(select);
+let arrivedAt = "";
 const isUnready = () => !run.id && composer.preview?.problem?.code === "no_seat";
 
 /** @param {string} path */
@@ -33,6 +35,7 @@ function route() {
   const id = location.pathname.match(/^\/runs\/([^/]+)/)?.[1];
   if (id) open(id, { replay: location.hash === "#replay" });
   else close();
+  if (!id && draft.follows?.passing) edit({ follows: null });
   if (location.hash) history.replaceState(null, "", location.pathname);
 }
 
@@ -41,8 +44,27 @@ async function ask() {
   if (!id) return;
   composer.showsOptions = false;
   go(`/runs/${id}`);
-  if (matchMedia("(max-width: 960px)").matches)
-    document.querySelector(".stage")?.scrollIntoView({ block: "start" });
+  if (matchMedia("(max-width: 960px)").matches) showStage();
+}
+
+function showStage() {
+  document.querySelector(".stage")?.scrollIntoView({ block: "start" });
+}
+
+/** Whether the question box stands at the foot of a transcript. */
+function isTalking() {
+  return Boolean(run.id) && (isConversation() || draft.follows?.id === run.id);
+}
+
+/** Once a conversation is in the page, it is shown at the run that was opened. */
+function arrive() {
+  const last = run.transcript?.turns.at(-1);
+  if (!run.id) arrivedAt = "";
+  if (!last || !run.record || arrivedAt === run.id) return;
+  arrivedAt = run.id;
+  if (!isConversation()) return;
+  if (run.record.follows) showStage();
+  goOnFrom(last.id);
 }
 
 function view() {
@@ -54,7 +76,9 @@ function view() {
   const panels = record
     ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
-  return html`${composerView({ ask, showSeats: () => run.record?.status !== "running" && go("/") })}
+  const showSeats = () => run.record?.status !== "running" && !isTalking() && go("/");
+  const box = composerView({ ask, showSeats });
+  return html`${isTalking() ? otherTurns("before") : box}
     <div class="stage ${isUnready() ? "unready" : ""} ${record && !record.form ? "open" : ""}">
       <section class="card stack board" aria-label="Tree" ?hidden=${!record && run.problem}>
         ${record ? runHeading(record) : run.id ? nothing : idleHeading}
@@ -66,6 +90,7 @@ function view() {
       <aside class="stack" aria-label="Result">${run.id ? panels : welcomeView(ask)}</aside>
     </div>
     ${record && !record.form ? deliberationView(record) : nothing}
+    ${isTalking() ? html`<div class="stack tight next-turn">${otherTurns("after")}${costSoFar()}${box}</div>` : nothing}
     <p class="unseen" role="status">${record && (record.verdict || record.status !== "running") ? record.headline : ""}</p>`;
 }
 
@@ -105,7 +130,11 @@ window.addEventListener("focus", () => {
   if (run.hindsight) loadMarks();
 });
 
-mount(view, drawTree);
+restore();
+mount(view, () => {
+  drawTree();
+  arrive();
+});
 route();
 const handover = takeHandover();
 if (handover) setMode(handover.mode, handover);

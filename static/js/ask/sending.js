@@ -1,5 +1,5 @@
-/** Sending the draft: its files to be read, and its question to be asked. */
-import { ApiError, api, asForm, asProblem, pay } from "../lib/api.js";
+/** Asking the question in the draft. */
+import { ApiError, pay } from "../lib/api.js";
 import { attempt, redraw } from "../lib/view.js";
 import {
   body,
@@ -12,25 +12,6 @@ import {
   previewed,
   refresh,
 } from "./draft.js";
-
-/** @param {File[]} files */
-export async function attach(files) {
-  composer.busy = "Reading the document…";
-  redraw();
-  const failures = [];
-  for (const file of files) {
-    try {
-      const added = await api("POST", "documents", asForm(file));
-      edit({ documents: [...draft.documents, added] });
-    } catch (error) {
-      failures.push(asProblem(error).message);
-    }
-    await previewed();
-  }
-  composer.busy = "";
-  if (failures.length) composer.problem = new ApiError(failures.join(" "));
-  redraw();
-}
 
 /** Starts a run, but with no model that the preview did not show.
  * @returns {Promise<string | undefined>} its id */
@@ -56,7 +37,7 @@ export async function submit() {
       documents: request.documents,
     });
     const typedSince = draft.question === request.question ? "" : draft.question;
-    clear(sent.chat ? sent : null);
+    clear(sent.chat || draft.follows ? { ...sent, passing: !sent.chat } : null);
     edit({ question: typedSince });
   });
   composer.busy = "";

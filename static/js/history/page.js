@@ -2,8 +2,8 @@
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { deletion, fileButton, inputOf, isDoomed } from "../lib/controls.js";
-import { dollars, when } from "../lib/format.js";
-import { sign, toneOf } from "../lib/legend.js";
+import { counted, dollars, when } from "../lib/format.js";
+import { sign, toneOfListed } from "../lib/legend.js";
 import { attempt, mount, problemNotice } from "../lib/view.js";
 
 /** @import { Holder, Listed } from "../types.js" */
@@ -30,7 +30,7 @@ function load(kept = []) {
   return attempt(state, async () => {
     const { runs } = await api(
       "GET",
-      `runs?${new URLSearchParams({ q: search, batch })}&limit=${PAGE}&offset=${kept.length}`,
+      `runs?${new URLSearchParams({ q: search, batch })}&threads=true&limit=${PAGE}&offset=${kept.length}`,
     );
     if (search === state.search)
       Object.assign(state, { runs: [...kept, ...runs], more: runs.length === PAGE });
@@ -45,10 +45,12 @@ function search(event) {
   load();
 }
 
-/** @param {string} id */
-function remove(id) {
+/** @param {Listed} run */
+function remove({ id, conversation }) {
   attempt(state, async () => {
-    state.heldBy = (await api("DELETE", `runs/${id}`)).still_held_by;
+    state.heldBy = (
+      await api("DELETE", `runs/${id}${conversation ? "/thread" : ""}`)
+    ).still_held_by;
     state.copies.clear();
     state.runs = state.runs?.filter((run) => run.id !== id) ?? null;
   });
@@ -80,26 +82,34 @@ function importRun([file]) {
 
 /** @param {Listed} run */
 function row(run) {
-  const tone = toneOf(
-    run.status === "finished" ? run.tone : null,
-    run.split,
-    { finished: "done", interrupted: "cancelled" }[run.status] ?? run.status,
-  );
+  const [tone, { conversation }] = [toneOfListed(run), run];
+  const cost = (conversation ?? run).cost_usd;
   const facts = [
     when(run.created_at),
-    run.cost_usd && dollars(run.cost_usd),
-    run.follows && "a follow-up",
+    cost && dollars(cost),
+    conversation ? counted(conversation.turns, "turn") : run.follows && "a follow-up",
     run.truth !== null && `turned out ${run.truth}`,
   ];
   return html`<li data-tone=${tone}>
     ${sign(tone)}
     <div class="grow">
-      <a class="title" dir="auto" href="/runs/${run.id}">${run.title}</a>
+      <a class="title" dir="auto" href="/runs/${run.id}">${(conversation ?? run).title}</a>
+      ${conversation && conversation.title !== run.title ? html`<p class="small last-line" dir="auto">… ${run.title}</p>` : nothing}
       <p class="muted small"><span class="toned">${run.outcome}</span> · ${facts.filter(Boolean).join(" · ")}</p>
-      ${isDoomed(run.id) ? heldNotice("Its question, and any documents that were passed on, will stay in:", copiesOf(run.id)) : nothing}
+      ${isDoomed(run.id) ? doomNotice(run) : nothing}
     </div>
-    ${deletion(run.title, () => remove(run.id), run.id)}
+    ${deletion((conversation ?? run).title, () => remove(run), run.id)}
   </li>`;
+}
+
+/** @param {Listed} run */
+function doomNotice({ id, conversation }) {
+  if (conversation)
+    return html`<p class="notice held" role="status">All of its ${conversation.turns} turns will be deleted.</p>`;
+  return heldNotice(
+    "Its question, and any documents that were passed on, will stay in:",
+    copiesOf(id),
+  );
 }
 
 function view() {

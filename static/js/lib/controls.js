@@ -99,13 +99,18 @@ export function deletion(name, remove, key = name) {
 }
 
 /** @param {string} label @param {string} accept @param {(files: File[]) => void} chosen */
-export function fileButton(label, accept, chosen, { multiple = false, quiet = false } = {}) {
+export function fileButton(
+  label,
+  accept,
+  chosen,
+  { multiple = false, quiet = false, folder = false } = {},
+) {
   const change = (/** @type {Event} */ event) => {
     chosen([...(inputOf(event).files ?? [])]);
     inputOf(event).value = "";
   };
   return html`<label class="button ${quiet ? "quiet" : ""}">${label}
-    <input class="unseen" type="file" accept=${accept} ?multiple=${multiple} @change=${change}>
+    <input class="unseen" type="file" accept=${accept} ?multiple=${multiple} ?webkitdirectory=${folder} @change=${change}>
   </label>`;
 }
 

@@ -57,6 +57,12 @@ export function toneOf(stance, split, otherwise) {
   return stance === "PARTIAL" && split ? "SPLIT" : (stance ?? otherwise);
 }
 
+/** @param {import("../types.js").Listed} run */
+export function toneOfListed({ status, tone, split }) {
+  const otherwise = { finished: "done", interrupted: "cancelled" }[status] ?? status;
+  return toneOf(status === "finished" ? tone : null, split, otherwise);
+}
+
 /** @param {string} tone */
 export function sign(tone) {
   return html`<svg class="sign ${isDecided(tone) ? "decided" : ""}" data-tone=${tone} viewBox="-11 -11 22 22" aria-hidden="true">

@@ -78,15 +78,27 @@ function outOfBudget(record) {
   );
 }
 
-/** The record on screen comes without its documents' text. @param {RunRecord} record @returns {Promise<RunRecord>} */
+/** The record on screen comes without its documents' text. @param {{id: string}} record @returns {Promise<RunRecord>} */
 function inFull({ id }) {
   return api("GET", `runs/${id}`);
+}
+
+/** Readies the box at the foot of a conversation, unless the user has another question in it.
+ * @param {string} id its last turn */
+export async function goOnFrom(id) {
+  const isFree = () =>
+    draft.follows ? draft.follows.passing : !draft.question && !draft.documents.length;
+  if (draft.follows?.id === id || !isFree()) return;
+  const [shown, last] = [run.id, await inFull({ id }).catch(() => null)];
+  if (last && !last.veiled && shown === run.id && isFree())
+    setMode(last.mode, { follows: { ...followed(last), passing: true } });
 }
 
 /** @param {RunRecord} record */
 function followUp(record) {
   return attempt(run, async () => {
     setMode(record.mode, { follows: followed(await inFull(record)) });
+    await Promise.resolve(); // the box moves to the foot of the page as it is drawn
     document.getElementById("question")?.focus();
   });
 }

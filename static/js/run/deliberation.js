@@ -18,7 +18,7 @@ export function deliberationView(record) {
 }
 
 /** @param {RunRecord} record */
-function rankingTable({ ranking, reviews, chair_ranking: seen, seats }) {
+export function rankingTable({ ranking, reviews, chair_ranking: seen, seats }) {
   if (!ranking.length) return nothing;
   const scoreSeen = (/** @type {string} */ seat) =>
     seen?.find((ranked) => ranked.seat === seat)?.score.toFixed(2) ?? "–";

@@ -23,6 +23,7 @@ export function exportsView(record, tree) {
     </div>
     <div role="group" aria-label="Export">
       <span class="eyebrow">Export</span>
+      <a class="button quiet" href="/api/runs/${record.id}/html" download="${name}.html" title="One web page to send on, which needs no server">Report</a>
       <a class="button quiet" href="/api/runs/${record.id}" download="${name}.json" title="The stored run, with its own weights">JSON</a>
       <button type="button" class="quiet" @click=${report}>Markdown</button>
       <button type="button" class="quiet" @click=${() => download(svg(), `${name}.svg`)}>SVG</button>

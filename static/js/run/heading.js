@@ -1,6 +1,6 @@
-/** Above the tree: the question, its thread, and the control that steps through the rounds. */
+/** Above the tree: the question, what came with it, and the control that steps through the rounds. */
 import { html, nothing } from "lit-html";
-import { documentNotes } from "../ask/chips.js";
+import { materialView } from "../lib/documents.js";
 import { shortened } from "../lib/format.js";
 import { sign, toneOf } from "../lib/legend.js";
 import { redraw } from "../lib/view.js";
@@ -14,22 +14,15 @@ const UNFOLDED_LINES = 12;
 
 /** @param {RunRecord} record */
 export function runHeading(record) {
-  const documents = record.documents.map(({ name }) => name).join(", ");
   const stop = run.replaying
     ? html`<button type="button" @click=${() => open(run.id)}>Skip the replay</button>`
     : html`<button type="button" @click=${cancel}>Stop</button>`;
   return html`<header class="stack tight">
-    ${thread(
-      record.thread.map(({ id, question }) => ({ id, title: question })),
-      "Earlier",
-    )}
     <div class="row apart unbroken top">
       ${questionView(record.question)}
       ${record.status === "running" ? stop : nothing}
     </div>
-    ${documents ? html`<p class="muted small">With ${documents}</p>` : nothing}
-    ${documentNotes(record.documents)}
-    ${thread(run.followUps, "Followed by")}
+    ${materialView(record)}
     ${record.rounds.length > 1 ? stepper(record) : nothing}
   </header>`;
 }
@@ -47,14 +40,6 @@ function questionView(question) {
     <h1 class="asked ${question.length > HEADLINE_CHARACTERS ? "long" : ""}" dir="auto">${whole ? question : start}</h1>
     ${start === question ? nothing : html`<p class="small">${folder}</p>`}
   </div>`;
-}
-
-/** @param {{id: string, title: string}[]} runs @param {string} label */
-function thread(runs, label) {
-  if (!runs.length) return nothing;
-  return html`<ol class="plain thread small muted">
-    ${runs.map(({ id, title }) => html`<li>${label}: <a href="/runs/${encodeURIComponent(id)}">${shortened(title, 140)}</a></li>`)}
-  </ol>`;
 }
 
 /** @param {RunRecord} record */

@@ -46,7 +46,7 @@ export function failureItem(id, who, what, error, above) {
 function successor(id) {
   const { council, veiled } = /** @type {RunRecord} */ (run.record);
   const seat = [...council.seats, council.chair].find((each) => each?.id === id);
-  return seat && !veiled ? successorOffer(seat.model) : nothing;
+  return seat && !veiled && run.prices ? successorOffer(seat.model) : nothing;
 }
 
 /** @param {{text: string, found: boolean}} quote */

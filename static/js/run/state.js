@@ -6,7 +6,7 @@ import { loadPrices } from "./paid.js";
 import { recount } from "./weights.js";
 
 /** @import { ApiError } from "../lib/api.js" */
-/** @import { Frame, Hindsight, Listed, Prices, RunRecord } from "../types.js" */
+/** @import { Frame, Hindsight, Prices, RunRecord, Transcript } from "../types.js" */
 
 const blank = () => ({
   id: "",
@@ -22,8 +22,10 @@ const blank = () => ({
   showsWholeQuestion: false,
   /** @type {Map<string, {text: string, thinking: string}>} */
   words: new Map(),
-  /** @type {Listed[]} */
-  followUps: [],
+  /** @type {Transcript | null} */
+  transcript: null,
+  /** The other turns that the user has opened or folded, by id. @type {Map<string, boolean>} */
+  unfolded: new Map(),
   /** @type {string | null} */
   seat: null,
   /** @type {Hindsight | null} */
@@ -66,14 +68,20 @@ export function open(id, { replay = false } = {}) {
     redraw();
   };
   stopFollowing = follow(id, { replay, onFrame, onTrouble });
-  api("GET", `runs?follows=${id}`).then(({ runs }) => {
-    if (run.id === id) run.followUps = runs;
-    redraw();
-  }, onTrouble);
+  loadTranscript();
+}
+
+async function loadTranscript() {
+  const { id } = run;
+  // If the run can't be read, its stream says why.
+  const transcript = await api("GET", `runs/${id}/transcript`).catch(() => run.transcript);
+  if (run.id === id) run.transcript = transcript;
+  redraw();
 }
 
 /** @param {Frame} frame */
 function onFrame({ record, words }) {
+  if (record && record.status !== "running" && run.record?.status === "running") loadTranscript();
   const news = record && (record.verdict !== run.record?.verdict || record.status !== "running");
   if (record)
     Object.assign(run, { record: { ...run.record, ...record }, acting: false, prices: null });
@@ -90,6 +98,13 @@ function onFrame({ record, words }) {
   // Frames that arrive together are drawn once.
   cancelAnimationFrame(drawing);
   drawing = requestAnimationFrame(redraw);
+}
+
+/** Makes the views speak of a whole record, with no server to follow. @param {RunRecord} record */
+export function hold(record) {
+  const counting = record.calls.filter(({ superseded_at }) => !superseded_at);
+  const words = new Map(counting.map((call) => [[call.stage, call.round, call.seat].join(), call]));
+  Object.assign(run, blank(), { id: record.id, record, words });
 }
 
 /** Changes what the user is trying out on this run, which a reload must not lose.

@@ -59,6 +59,7 @@ export class Tree {
     this.#shape = shape;
     if (reshaped)
       this.svg
+        .attr("viewBox", `0 0 ${width} ${layout.height}`) // so that it fits a printed page
         .attr("height", layout.height)
         .classed("narrow", layout.narrow)
         .classed("tall", layout.height > 620);

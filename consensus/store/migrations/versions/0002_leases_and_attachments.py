@@ -1,4 +1,4 @@
-"""Leases, attachments kept by their hash, each event's version and each run's form and answer."""
+"""Leases, attachments kept by hash, each event's version, each run's form, answer and thread."""
 
 import json
 
@@ -32,6 +32,13 @@ def upgrade() -> None:
     op.drop_column("runs", "truth")
     op.alter_column("runs", "outcome", new_column_name="truth")
     op.create_index("ix_runs_truth", "runs", ["truth"])
+
+    op.add_column("runs", sa.Column("thread", sa.String))
+    op.create_index("ix_runs_thread", "runs", ["thread", "created_at"])
+    briefs = "SELECT id, data FROM runs JOIN events ON run_id = id WHERE seq = 1 AND follows > ''"
+    for run_id, data in op.get_bind().execute(sa.text(briefs)).all():
+        update = sa.text("UPDATE runs SET thread = :first WHERE id = :id")
+        op.execute(update.bindparams(first=json.loads(data)["thread"][0]["id"], id=run_id))
 
     op.create_table(
         "attachments",
