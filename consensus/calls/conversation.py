@@ -18,7 +18,7 @@ def conversation(brief: Brief, speaker: Seated | None, words: str) -> tuple[Mess
             parts = [*map(Words, _after(turn, own))]
         else:
             parts.append(Words(f"Asked earlier: {turn.question}\nThe result: {turn.result}"))
-    return (*messages, Message("user", (*parts, *_attached(brief, None), Words(words))))
+    return (*messages, Message("user", (*parts, *_attached(brief, 0), Words(words))))
 
 
 def side_by_side(replies: Iterable[Said]) -> str:
@@ -33,11 +33,8 @@ def _after(turn: Earlier, own: Said) -> Iterator[str]:
         yield f"Others were asked too, and I was shown this:\n<shown>\n{shown}\n</shown>"
 
 
-def _attached(brief: Brief, turn: int | None) -> Iterator[Part]:
-    for document in brief.documents:
-        came_with = document.turn if (document.turn or 0) <= len(brief.thread) else None
-        if came_with != turn:
-            continue
+def _attached(brief: Brief, turn: int) -> Iterator[Part]:
+    for document in (document for document, came in brief.arrivals if came == turn):
         if document.text:
             yield Attachment(document.name, document.text)
         for image in document.images:

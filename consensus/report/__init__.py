@@ -45,9 +45,9 @@ def of_run(engine: Engine, run_id: str, root: Path) -> Report:
 def shareable(record: Record) -> dict[str, Any]:
     """Without its documents' text. A picture stands once, in the turn that brought it."""
     found = record.model_dump(mode="json", exclude={"thread"})
-    for document in found["documents"]:
+    for document, (_, turn) in zip(found["documents"], record.arrivals, strict=True):
         document["text"] = ""
-        if document.get("turn"):
+        if turn:
             document["images"] = []
     return found
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from consensus.base.fields import (
     DEFAULT_BUDGET_USD,
@@ -105,8 +105,6 @@ class Document(Schema):
     # What could not be read in the file, for the user. The seats find the same in the text.
     notes: list[str] = Field(default=[], max_length=20, exclude_if=is_empty)
     images: list[Image] = Field(default=[], max_length=MOST_PICTURES, exclude_if=is_empty)
-    # The earlier turn that brought it, from 1. Left out, it comes with this question.
-    turn: PositiveInt | None = Field(default=None, exclude_if=is_empty)
 
 
 class Turn(Schema):
@@ -114,6 +112,7 @@ class Turn(Schema):
 
     question: str
     answer: str
+    images: list[Image] = Field(default=[], max_length=MOST_PICTURES)
 
 
 class Ask(Council):

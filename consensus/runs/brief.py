@@ -1,5 +1,6 @@
 """What a run was asked, and of whom, as it is stored. Requests have schemas of their own."""
 
+from itertools import chain, repeat
 from typing import Literal
 
 from pydantic import Field, PositiveInt, model_validator
@@ -127,7 +128,6 @@ class StoredDocument(Data):
     text: str
     notes: list[str] = Field(default=[], exclude_if=is_empty)
     images: list[StoredImage] = Field(default=[], exclude_if=is_empty)
-    turn: int | None = Field(default=None, exclude_if=is_empty)  # the earlier one that brought it
 
 
 class Said(Data):
@@ -187,6 +187,8 @@ class Brief(Data):
     council: Sitting
     documents: list[StoredDocument] = []
     thread: list[Earlier] = []
+    # For each document in order, the number of the earlier turn that brought it, or 0.
+    brought_by: list[int] = Field(default=[], exclude_if=is_empty)
     unseated: list[Unseated] = []
     today: str
     kind: Kind = "other"  # as it was sorted when it was asked
@@ -197,6 +199,12 @@ class Brief(Data):
     @property
     def pictures(self) -> list[Picture]:
         return [image.picture for document in self.documents for image in document.images]
+
+    @property
+    def arrivals(self) -> list[tuple[StoredDocument, int]]:
+        """Each document with the turn that brought it, which is 0 for this one."""
+        turns = (turn if 0 < turn <= len(self.thread) else 0 for turn in self.brought_by)
+        return list(zip(self.documents, chain(turns, repeat(0)), strict=False))
 
     @property
     def last_followed(self) -> str | None:

@@ -40,7 +40,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
     mode = MODES[council.mode]
     if default_budget := "budget_usd" not in council.model_fields_set:
         council.budget_usd = settings.saved.budget_usd
-    thread, documents = context_of(ask, earlier)
+    context = context_of(ask, earlier)
     if council.chair and not ask.chair and ask.providers is not None:
         (chair,) = as_seated([Seat(model=council.chair)], settings)
         council.chair = council.chair if chair.provider in ask.providers else None
@@ -48,8 +48,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
     brief = Brief(
         question=ask.question.strip(),
         council=sitting_of(could_sit, council, settings),
-        documents=documents,
-        thread=thread,
+        **context,
         today=date.today().isoformat(),
         kind=kind_of(ask.question, mode),
         default_budget=default_budget,

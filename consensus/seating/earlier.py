@@ -1,15 +1,17 @@
 """What a request takes from an earlier run: its seats, its documents and its thread."""
 
 from itertools import chain, cycle, zip_longest
+from typing import TypedDict
 
 from consensus.base.options import names_of
 from consensus.base.refusal import Refusal
 from consensus.calls.conversation import side_by_side
 from consensus.library import default_council
+from consensus.modes.vote.reasons import passed_on
 from consensus.records.record import Record
 from consensus.requests.schema import Ask, Council, Seat
 from consensus.runs.brief import Earlier, Said, StoredDocument
-from consensus.seating.material import documents_of
+from consensus.seating.material import stored
 
 _CARRIED = {"timeout_s", "idle_timeout_s", "max_tokens", "temperature", "instructions"}
 _KEPT_IN_THE_SAME_MODE = {"mode", "weights", "pace", "style", "gate", "judge"}
@@ -40,34 +42,48 @@ def seats_of(earlier: Record, mode: str) -> Council:
     )
 
 
-def context_of(ask: Ask, earlier: Record | None) -> tuple[list[Earlier], list[StoredDocument]]:
-    own = documents_of(ask)
-    if earlier is None:
-        return [Earlier(id="", question=t.question, result=t.answer) for t in ask.history], own
+class Context(TypedDict):
+    thread: list[Earlier]
+    documents: list[StoredDocument]
+    brought_by: list[int]
+
+
+def context_of(ask: Ask, earlier: Record | None) -> Context:
+    if earlier:
+        _check_following(ask, earlier)
+        thread = earlier.thread if ask.in_place_of else [*earlier.thread, as_turn(earlier)]
+        its_own = 0 if ask.in_place_of else len(thread)
+        before = [(document, turn or its_own) for document, turn in earlier.arrivals]
+    else:
+        thread = [Earlier(id="", question=t.question, result=t.answer) for t in ask.history]
+        before = [(d, n) for n, turn in enumerate(ask.history, 1) for d in stored([], turn.images)]
+    turns = {_content(document): turn for document, turn in before}
+    is_carried = ask.carry_documents and not ask.in_place_of
+    documents = [document for document, _ in before if is_carried]
+    own = stored(ask.documents, ask.images)
+    documents += [document for document in own if not (is_carried and _content(document) in turns)]
+    brought_by = [turns.get(_content(document), 0) for document in documents] if thread else []
+    return Context(thread=thread, documents=documents, brought_by=brought_by)
+
+
+def _check_following(ask: Ask, earlier: Record) -> None:
     if ask.history:
         raise Refusal("A question can follow a run or bring a history, but not both.")
     if ask.follows and ask.in_place_of:
         raise Refusal("A question can follow a run or take its place, but not both.")
     if earlier.veiled:
         raise Refusal("Pick an answer in the earlier run first, and then follow it up.", 409)
-    if ask.in_place_of:
-        return earlier.thread, own
-    thread = [*earlier.thread, as_turn(earlier)]
-    known = {
-        _content(document): document.model_copy(update={"turn": document.turn or len(thread)})
-        for document in earlier.documents
-    }
-    documents = dict(known) if ask.carry_documents else {}
-    for document in own:
-        documents.setdefault(_content(document), known.get(_content(document), document))
-    return thread, list(documents.values())
 
 
 def as_turn(record: Record) -> Earlier:
     personas = {seat.id: seat.persona for seat in record.council.seats}
     replies = [
         Said(
-            seat=seat.id, model=seat.model, persona=personas[seat.id], text=seat.text, key=seat.key
+            seat=seat.id,
+            model=seat.model,
+            persona=personas[seat.id],
+            text=passed_on(seat.text) if record.form else seat.text,
+            key=seat.key,
         )
         for seat in record.seats
         if seat.text and (seat.status == "done" or seat.carried)

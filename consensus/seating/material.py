@@ -9,13 +9,13 @@ from consensus.base.refusal import (
     Refusal,
 )
 from consensus.base.text import largest
-from consensus.requests.schema import Ask, Document
+from consensus.requests.schema import Document, Image
 from consensus.runs.brief import Brief, StoredDocument
 from consensus.uploads.documents import fitted_image
 
 
-def documents_of(ask: Ask) -> list[StoredDocument]:
-    given = [*ask.documents, *(Document(name=i.name, text="", images=[i]) for i in ask.images)]
+def stored(documents: list[Document], pictures: list[Image]) -> list[StoredDocument]:
+    given = [*documents, *(Document(name=each.name, text="", images=[each]) for each in pictures)]
     _check_count(sum(len(document.images) for document in given))
     found = []
     for document in given:

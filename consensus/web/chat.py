@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 from flask import Response, jsonify, request
@@ -17,7 +18,7 @@ from consensus.records.describe import record_of
 from consensus.records.digest import Digest
 from consensus.records.record import Record
 from consensus.records.watch import watch
-from consensus.requests.schema import Ask, Document, Image, Turn
+from consensus.requests.schema import Ask, Image, Turn
 from consensus.web import streams
 from consensus.web.exchange import Api, engine, request_key
 
@@ -136,32 +137,19 @@ def _ask(body: ChatRequest) -> Ask:
     if attached := next(filter(None, (part.attachment for part in last.parts)), None):
         taken = "a council takes only text, and pictures as `data:` addresses"
         raise Refusal(f"The question comes with {attached}, and {taken}.")
-    exchanges = _exchanges(earlier)
-    history = [
-        Turn(question=_said(asked), answer=_said(answered) or "No answer.")
-        for asked, answered in exchanges
-    ]
-    brought = [(n, m) for n, (asked, answered) in enumerate(exchanges, 1) for m in asked + answered]
-    pictures = [
-        (n, part.picture) for n, m in [*brought, (None, last)] for part in m.parts if part.picture
-    ]
+    numbers = count(1)
+
+    def images(messages: list[Message]) -> list[Image]:
+        pictures = (part.picture for message in messages for part in message.parts)
+        return [Image(name=f"picture {next(numbers)}", data=data) for data in pictures if data]
+
     with refusing_invalid("The request"):
-        documents = [
-            Document(
-                name=(name := f"picture {number}"),
-                text="",
-                turn=turn,
-                images=[Image(name=name, data=data)],
-            )
-            for number, (turn, data) in enumerate(pictures, 1)
+        history = [
+            Turn(question=_said(asked), answer=_said(answered), images=images(asked + answered))
+            for asked, answered in _exchanges(earlier)
         ]
-        ask = Ask(
-            question=last.text,
-            council=body.model,
-            usual_form=AUTO,
-            history=history,
-            documents=documents,
-        )
+        asked = {"question": last.text, "history": history, "images": images([last])}
+        ask = Ask(council=body.model, usual_form=AUTO, **asked)
     if told := "\n\n".join(m.text for m in body.messages if m.role in _INSTRUCTING).strip():
         ask.instructions = told
     return ask
@@ -178,7 +166,7 @@ def _exchanges(messages: list[Message]) -> list[tuple[list[Message], list[Messag
 
 
 def _said(messages: list[Message]) -> str:
-    return "\n\n".join(message.text for message in messages).strip()
+    return "\n\n".join(message.text for message in messages).strip() or "(nothing)"
 
 
 def _chunks(running: Engine, run_id: str, body: ChatRequest) -> Iterator[str]:

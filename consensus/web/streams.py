@@ -25,6 +25,7 @@ _SENT_APART: dict[str, Any] = {
     "seats": _WORDS,
     "documents": {"__all__": {"text": True, "images": {"__all__": {"data"}}}},
     "thread": True,
+    "brought_by": True,
     "checks": True,
     "council": {"options"},
 }

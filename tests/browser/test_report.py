@@ -71,7 +71,7 @@ def test_hostile_text_runs_nothing_and_asks_for_nothing(user, fake, opened, mode
         claims=claims(claim(HOSTILE, (1, "asserts", HOSTILE), (2, "denies", HOSTILE))),
         ballot=Reply(ballot(reason=HOSTILE), sources=[("https://example.org/", HOSTILE)]),
     )
-    seats = [{"model": HAIKU, "title": HOSTILE[:60]}, LUNA, GROK]
+    seats = [{"model": HAIKU, "title": "<img src=x onerror=console.log(4)>"}, LUNA, GROK]
     record = user.ask(HOSTILE, mode=mode, seats=seats, documents=[{"name": HOSTILE, "text": "a"}])
     shown = opened(report(user, record))
     expect(shown.locator("h1")).to_have_text(HOSTILE)

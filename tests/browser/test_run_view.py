@@ -114,14 +114,14 @@ def test_exports_match_the_sliders_and_say_whose_weights(page, user, fake):
 
 
 def test_deleting_a_run_says_what_else_holds_its_question(page, user):
-    first = user.ask("Is ice cold?", seats=[HAIKU])
-    user.ask("How cold?", follows=first["id"])
+    for seat in (HAIKU, LUNA):
+        user.ask("Is ice cold?", seats=[seat])
     page.goto("/history")
-    page.get_by_role("button", name="Delete: Is ice cold?").dblclick(delay=60)
-    expect(page.locator(".list .held")).to_contain_text("will stay in: How cold?")
+    page.get_by_role("button", name="Delete: Is ice cold?").first.dblclick(delay=60)
+    expect(page.locator(".list .held")).to_contain_text("will stay in: Is ice cold?")
     press(page, "Delete for good")
-    expect(page.get_by_role("status")).to_contain_text("delete these too: How cold?")
-    expect(page.locator(".list .title")).to_have_text(["How cold?"])
+    expect(page.get_by_role("status")).to_contain_text("delete these too: Is ice cold?")
+    expect(page.locator(".list .title")).to_have_count(1)
 
 
 def test_a_stopped_run_is_listed_as_stopped(page, user, fake):

@@ -138,7 +138,7 @@ def test_a_verdict_can_be_argued_reweighed_reworded_and_followed_up(page, user, 
     press(page, "Follow up")
     expect(page.get_by_text("Following up")).to_be_visible()
     ask(page, "By much?")
-    expect(page.locator(".thread")).to_contain_text(f"Earlier: {QUESTION}")
+    expect(page.locator(".transcript")).to_contain_text(QUESTION)
 
 
 def test_a_document_that_some_seats_cannot_hold_is_caught_before_paying(page, fake, tmp_path):

@@ -126,7 +126,7 @@ def test_a_glob_attaches_every_match_and_no_path_joins_the_question(command, tre
         },
     )
     assert "Skipped __init__.py, which is empty." in result.stderr
-    assert "Skipped src/a/cache, which is a folder." in result.stderr
+    assert "Attached 0 files from src/a/cache" in result.stderr
 
 
 def test_an_unquoted_question_keeps_its_words(command, tree):

@@ -77,15 +77,13 @@ def test_a_document_stands_in_the_turn_that_brought_it(user, fake):
 
 
 def test_one_that_outgrows_a_seat_is_told_before_paying(user, fake):
-    fake.script = votes(
-        perplexity=Reply(
-            ballot(reason="1 " * 140_000).rpartition("\nSUM")[0], chunk_characters=10**5
-        )
-    )
-    (first,) = talk(user, "One?", seats=[HAIKU, "perplexity:perplexity/sonar"])
+    long = Reply("1 " * 140_000, chunk_characters=10**5)
+    fake.script = deliberating(answer=lambda seen: long if seen.route == "perplexity" else None)
+    (first,) = talk(user, "One?", mode="council", seats=[HAIKU, "perplexity:perplexity/sonar"])
+    fake.requests.clear()
     message = user.refused(question="Two?", follows=first)
     assert message.startswith("The conversation has grown to about 1")
-    assert ("sonar (127,072)" in message, "haiku" in message, len(fake.calls)) == (True, False, 2)
+    assert ("sonar (127,072)" in message, "haiku" in message, len(fake.calls)) == (True, False, 0)
 
 
 @pytest.mark.both_stores

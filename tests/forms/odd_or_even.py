@@ -6,14 +6,14 @@ from consensus.calls.prompts import Prompt
 from consensus.counting.blocs import NO_QUORUM, has_quorum
 from consensus.forms.form import Form
 from consensus.reading.ballot import Ballot
-from llm_providers.messages import Message, Words
+from llm_providers.messages import asked
 
 
 class OddOrEven(Form):
     votes = ("ODD", "EVEN")
 
     def prompt(self, seat, question, **argument):
-        return Prompt("End with VOTE: ODD or VOTE: EVEN.", Message("user", (Words(question),)))
+        return Prompt("End with VOTE: ODD or VOTE: EVEN.", asked(question))
 
     def read(self, reply, seat):
         found = re.search(r"^VOTE: (ODD|EVEN)$", reply, re.MULTILINE)

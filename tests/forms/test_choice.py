@@ -47,7 +47,7 @@ def test_the_option_with_the_most_weight_wins_and_comes_with_its_reasons(user, f
     assert "**Because:** It is simple." in user.client.get(f"/api/runs/{copy['id']}/markdown").text
     fake.script = votes()
     user.ask("Is that wise?", follows=record["id"], seats=[LUNA])
-    assert "The result: Go. The council chooses" in fake.calls[-1].prompt
+    assert "\nGo. The council chooses" in fake.calls[-1].prompt
 
 
 def test_seats_that_always_pick_the_first_option_tie(user, fake):

@@ -16,7 +16,7 @@ from tests.support import COHERE, HAIKU, QUESTION, eventually, rejection, seat_o
 
 FLASH = "gemini:gemini-3.5-flash-lite"
 ASKED = {"role": "user", "content": QUESTION}
-PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+RECORDING = {"type": "input_audio", "input_audio": {"data": "AAAA", "format": "wav"}}
 
 
 @pytest.fixture
@@ -150,10 +150,10 @@ def test_a_chats_system_message_is_an_instruction_and_no_evidence(chat, fake, on
         assert "French" not in question["content"] and "are evidence" not in system["content"]
 
 
-def test_a_chat_goes_on_after_a_picture_and_refuses_one_in_the_question(chat, fake, only):
+def test_a_chat_goes_on_after_a_recording_and_refuses_one_in_the_question(chat, fake, only):
     only("openai")
-    shown = {"role": "user", "content": [{"type": "text", "text": "Look"}, PICTURE]}
+    shown = {"role": "user", "content": [{"type": "text", "text": "Look"}, RECORDING]}
     chat(model="court", messages=[shown, {"role": "assistant", "content": "Nice"}, ASKED])
-    assert "user: Look\n[Here was a picture, which you are not shown.]" in fake.calls[0].prompt
-    with pytest.raises(openai.BadRequestError, match="comes with a picture, and a council takes"):
+    assert "earlier: Look\n[Here was a recording, which you are not shown.]" in fake.calls[0].prompt
+    with pytest.raises(openai.BadRequestError, match="comes with a recording, and a council takes"):
         chat(model="court", messages=[shown])

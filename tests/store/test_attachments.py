@@ -15,7 +15,8 @@ LEASE = {"name": "lease.txt", "text": "The rent is 1,250 €.\0 No pets. " * 200
 def copies(engine):
     """Of the lease's text: among the attachments, and in events."""
     in_events = sa.select(events.c.seq).where(events.c.data.contains("No pets."))
-    return len(engine.database.rows(attachments.select())), len(engine.database.rows(in_events))
+    held = [row for row in engine.database.rows(attachments.select()) if b"No pets" in row.content]
+    return len(held), len(engine.database.rows(in_events))
 
 
 def test_a_thread_of_fifty_turns_holds_its_document_once(user, engine, fake):

@@ -89,9 +89,14 @@ def test_a_form_that_only_adobe_shows_is_refused():
     ],
     ids=["bare", "numbered", "long stamp", "stamp across", "notice", "small", "with a typed cover"],
 )
-def test_a_scan_is_refused(pages):
-    with pytest.raises(Refusal, match=r"is a scan.*OCR"):
-        read(*pages)
+def test_a_scan_goes_as_a_picture_of_each_page(pages):
+    document = read(*pages)
+    assert (document.text, len(document.images)) == ("", len(pages))
+
+
+def test_a_scan_of_too_many_pages_is_refused():
+    with pytest.raises(Refusal, match=r"is a scan of 51 pages.*OCR"):
+        read(*[PICTURE] * 51)
 
 
 def test_a_scan_that_has_been_through_ocr_is_read():
@@ -106,7 +111,8 @@ def test_slides_on_a_backdrop_are_no_scan():
 def test_a_wordless_page_is_noted_to_the_user_and_the_seats(command, fake, tmp_path):
     (tmp_path / "report.pdf").write_bytes(pdf(PICTURE, words("The bridge passed.")))
     result = command("ask", "Is it safe?", "--file", "report.pdf", "--provider", "xai")
-    note = "Page 1 is mostly a picture, which is not read."
+    note = "Page 1 is mostly a picture, which only a seat that sees can read."
+    assert len(fake.calls[0].pictures) == 1
     assert result.stderr == f"report.pdf: {note}\n"
     assert f"[{note}]\n\nThe bridge passed." in fake.calls[0].prompt
 

@@ -220,7 +220,7 @@ def test_an_assistant_attaches_files_and_follows_up(engine, fake, tmp_path, one_
 
     anyio.run(use)
     last = fake.calls[-1]
-    assert (len(last.turns), last.pictures, "total = 1" in last.prompt) == (3, [plain()], True)
+    assert (len(last.turns), len(last.pictures), "total = 1" in last.prompt) == (3, 1, True)
 
 
 def test_a_chat_request_sent_again_under_its_key_is_paid_for_once(chat, fake):
