@@ -15,6 +15,7 @@ QUICK = [
     "choices",
     "parsers",
     "documents",
+    "material",
 ]
 SLOW = ["team", "soak", "kills", "local"]
 

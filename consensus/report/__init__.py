@@ -36,19 +36,19 @@ def of_run(engine: Engine, run_id: str, root: Path) -> Report:
     has_maths = any(
         _MAY_BE_MATHS.search(call.text + call.thinking) for r in records for call in r.calls
     )
-    data = {"records": [shareable(record) for record in records]}
+    data = {"records": _shareable(records)}
     digest = Digest.of(this).model_copy(update={"failures": []})
     plain = f"{this.question}\n\n{digest.text}" if not this.error else this.question
     return _page(engine, root, "report/run.js", this.question, plain, data, has_maths=has_maths)
 
 
-def shareable(record: Record) -> dict[str, Any]:
-    """Without its documents' text. A picture stands once, in the turn that brought it."""
-    found = record.model_dump(mode="json", exclude={"thread"})
-    for document, (_, turn) in zip(found["documents"], record.arrivals, strict=True):
+def _shareable(records: list[Record]) -> list[dict[str, Any]]:
+    """Without the documents' text. A picture stands once, with the last turn that had it."""
+    found, shown = [r.model_dump(mode="json", exclude={"thread"}) for r in records], set[str]()
+    for document in (each for record in reversed(found) for each in record["documents"]):
         document["text"] = ""
-        if turn:
-            document["images"] = []
+        document["images"] = [i for i in document.get("images", ()) if i["data"] not in shown]
+        shown |= {image["data"] for image in document["images"]}
     return found
 
 

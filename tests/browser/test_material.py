@@ -18,7 +18,8 @@ from tests.web_site import web  # noqa: F401
 
 PASTE = """(box, [data, text]) => {
   const clipboardData = new DataTransfer();
-  clipboardData.items.add(new File([Uint8Array.fromBase64(data)], "image.png", {type: "image/png"}));
+  const bytes = Uint8Array.fromBase64(data);
+  clipboardData.items.add(new File([bytes], "image.png", {type: "image/png"}));
   if (text) for (const type of ["text/plain", "text/html"]) clipboardData.setData(type, text);
   box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true}));
 }"""

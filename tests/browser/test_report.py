@@ -14,7 +14,7 @@ from tests.scripts import claim, claims, deliberating
 from tests.support import GROK, HAIKU, LUNA, rejection, votes
 
 HOSTILE = (
-    '</script></title></noscript><!--<script>console.log(1)</script><img src="http://localhost:1/a" '
+    '</script></title></noscript><!--<script>console.log(1)</script><img src="//localhost:1/a" '
     'onerror="console.log(2)"> ![i](http://localhost:1/b) [x](javascript:console.log(3)) '
     '<link rel=stylesheet href="http://localhost:1/c"><meta http-equiv=refresh content="0;/d">'
 )
@@ -75,7 +75,7 @@ def test_hostile_text_runs_nothing_and_asks_for_nothing(user, fake, opened, mode
     record = user.ask(HOSTILE, mode=mode, seats=seats, documents=[{"name": HOSTILE, "text": "a"}])
     shown = opened(report(user, record))
     expect(shown.locator("h1")).to_have_text(HOSTILE)
-    expect(shown.locator(".seat-card .prose:not(.raw)").first).to_contain_text("console.log(1)")
+    expect(shown.locator(".seat-card .prose:not(.raw)").last).to_contain_text("console.log(1)")
     assert shown.locator("main :is(img, script, link, meta, [href^=javascript])").count() == 0
 
 

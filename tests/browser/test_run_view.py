@@ -114,7 +114,7 @@ def test_exports_match_the_sliders_and_say_whose_weights(page, user, fake):
 
 
 def test_deleting_a_run_says_what_else_holds_its_question(page, user):
-    for seat in (HAIKU, LUNA):
+    for seat in (HAIKU, SONNET):
         user.ask("Is ice cold?", seats=[seat])
     page.goto("/history")
     page.get_by_role("button", name="Delete: Is ice cold?").first.dblclick(delay=60)

@@ -134,6 +134,7 @@ export function setMode(mode, changes = {}) {
 
 /** Empties the box once its question is asked. @param {Followed | null} follows */
 export function clear(follows) {
+  composer.opened = "";
   edit({ ...UNSENT, follows, options: { ...draft.options, budget_usd: undefined } });
 }
 
