@@ -17,7 +17,7 @@ QUICK = [
     "documents",
     "material",
 ]
-SLOW = ["team", "soak", "kills", "local"]
+SLOW = ["team", "soak", "kills", "local", "checks", "local_checks"]
 
 for name in sys.argv[1:] or QUICK:
     if name not in QUICK + SLOW:

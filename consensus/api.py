@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.checks import control
+from consensus.checks.check import Checks
+from consensus.checks.planning import CheckRequest
+from consensus.checks.result import CheckResult
 from consensus.engine import Engine
 from consensus.records.record import Record
 from consensus.requests.schema import Ask
 from consensus.runs.events import AnyEvent, parse
 
-__all__ = ["Consensus", "Record", "Refusal"]
+__all__ = ["CheckResult", "Consensus", "Record", "Refusal"]
 
 
 class Consensus:
@@ -37,6 +41,13 @@ class Consensus:
         """Starts a run, and waits for its record."""
         self._engine.wait(run_id := self.start(question, **fields))
         return self.record(run_id)
+
+    def check(self, text: str, **fields: Any) -> CheckResult:
+        """Checks a draft claim by claim, and waits. Takes the fields of `POST /api/checks`."""
+        with refusing_invalid("The request"):
+            request = CheckRequest(text=text, **fields)
+        checks = Checks(self._engine)
+        return control.wait(checks, control.begin(checks, request))
 
     def cancel(self, run_id: str) -> None:
         self._engine.cancel(run_id)

@@ -37,7 +37,7 @@ def test_the_examples_run(page, command, user, site, fake, environ, monkeypatch,
     for line in "".join(blocks(page, "sh")).splitlines():
         newest = next((run["id"] for run in user.get("runs")["runs"]), "")
         program, *words = shlex.split(
-            line.replace("RUN", newest).replace("http://localhost:5063", site)
+            line.partition(" > ")[0].replace("RUN", newest).replace("http://localhost:5063", site)
         )
         if program == "consensus":
             result = command(*words)

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from consensus.base.fields import short_name
 from consensus.base.refusal import Refusal
-from consensus.base.schema import Data
 from consensus.base.text import counted, listed
 from consensus.batches import identity, ledger, pace
 from consensus.batches.columns import ColumnUse, amended, marks_of, usage_of
@@ -14,33 +13,27 @@ from consensus.calls.estimate import price, scaled
 from consensus.engine import Engine
 from consensus.forms import CLAIM, FORMS
 from consensus.forms.form import Form
-from consensus.groups.group import Group
+from consensus.groups.keeper import Keeper, Kept
+from consensus.groups.row import LIMITS
 from consensus.modes import MODES
 from consensus.requests.schema import Ask, Council, Seat, options_of
 from consensus.runs.marks import Marks
-from consensus.store.leases import Lease
 from consensus.store.listing import BATCH
 from consensus.store.named import NamedItems
 from consensus.uploads.sheets import Sheet
 
 AT_ONCE = 8
-LIMITS = {"max_tokens", "timeout_s", "idle_timeout_s"}  # raising one lets a failed seat finish
 
 
-class Batch(Data):
-    id: str
+class Batch(Kept):
     asked: str  # a digest of its questions and of what the user chose for them
     name: str
-    created_at: float
-    council: Council
     rows: int
     truths: int
     usage: ColumnUse | None = None
     row_usd: float  # the estimate for one row, of the seats whose price is known
     seat_usd: dict[str, float] = {}  # each seat's part of that
     estimate: str
-    seconds_left: float | None = None
-    problem: str | None = None
 
     @property
     def series(self) -> str:
@@ -61,10 +54,9 @@ class Batch(Data):
         return f"{self.id}-{row + 1}"
 
 
-class Batches:
+class Batches(Keeper[Batch]):
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.leases = engine, engine.process.batches
-        self.stored = NamedItems(engine.database, "batch", Batch)
+        super().__init__(engine, "batch", Batch)
         self.sheets = NamedItems(engine.database, "batch file", Sheet)
 
     def prepare(self, sheet: Sheet, ask: Ask, *, keep: bool = True) -> Batch:
@@ -77,30 +69,8 @@ class Batches:
             self.stored.add(batch.id, batch)
         return batch
 
-    def group(self, batch: Batch) -> Group:
-        return Group(self.engine, batch.series, batch.council.budget_usd)
-
-    def is_running(self, batch: Batch) -> bool:
-        """Whether it will go on without the user."""
-        if (lease := self.leases.find(batch.id)) is None:
-            return False
-        return self.leases.passes_to_the_queue(lease) or self.leases.is_kept(lease)
-
-    def is_ours(self, lease: Lease) -> bool:
-        """Whether it has been neither paused nor started again since this process took it."""
-        return not self.engine.process.closing and self.leases.holds(lease)
-
-    def report(self, lease: Lease, **fields: object) -> None:
-        """Changes the stored batch, if it is still ours."""
-        if self.is_ours(lease):
-            self.stored.change(lease.name, lambda batch: batch.model_copy(update=fields))
-
     def delete(self, batch_id: str) -> None:
-        batch = self.stored.get(batch_id)
-        if self.is_running(batch):
-            raise Refusal("This batch is still going. Pause it first.", 409)
-        self.leases.revoke(batch.id)  # a dead process's
-        self.group(batch).delete()
+        self.group(self.at_rest(batch_id)).delete()
         self.stored.delete(batch_id)
         self.sheets.delete(batch_id)
 

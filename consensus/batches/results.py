@@ -1,32 +1,22 @@
 """A batch's results: the user's columns, then the verdict and each seat's vote."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
 
-from consensus.base.text import printable
-from consensus.batches import ledger
+from consensus.base.spreadsheet import csv_lines
 from consensus.batches.batch import Batch, Batches
+from consensus.groups.gaps import missing_seats
 from consensus.store.tables import runs, scores
 from consensus.uploads.headings import as_text
 
 _AT_A_TIME = 500
-_FORMULA = re.compile(r"\s*[=+@\uff1d\uff0b\uff0d\uff20-]|[\t\n]")
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 
 
 def as_csv(batches: Batches, batch: Batch) -> Iterator[str]:
-    """With a byte-order mark, by which Excel knows UTF-8."""
-    yield "\ufeff"
-    for row in _table(batches, batch):
-        line = io.StringIO()
-        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(_inert, row))
-        yield line.getvalue()
+    return csv_lines(map(as_text, row) for row in _table(batches, batch))
 
 
 def as_json_lines(batches: Batches, batch: Batch) -> Iterator[str]:
@@ -35,16 +25,11 @@ def as_json_lines(batches: Batches, batch: Batch) -> Iterator[str]:
     return (json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in rows)
 
 
-def _inert(cell: Any) -> str:
-    text = printable(as_text(cell))
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
 def _table(batches: Batches, batch: Batch) -> Iterator[list[Any]]:
     sheet = batches.sheets.get(batch.id)
     seats = _distinct(batch.models)
     database, leanings = batches.engine.database, batch.form.leanings
-    missing = ledger.missing_seats(database, batch.series, batch.council.rounds)
+    missing = missing_seats(database, batch.series, batch.council.rounds)
     added = ["verdict", "cost_usd", "run", *seats, "split", "failed_seats", "answer"]
     yield _distinct([*sheet.columns, *added])
     for start in range(0, batch.rows, _AT_A_TIME):

@@ -15,6 +15,7 @@ from consensus.cli import (
     ask,
     batch,
     board,
+    check,
     evaluate,
     fame,
     history,
@@ -67,7 +68,19 @@ def serve(session: Session, host: str, port: int) -> None:
     server.serve(session.engine, session.root, host, port, ready)
 
 
-for module in (ask, board, evaluate, batch, actions, history, library, fame, setup, operations):
+for module in (
+    ask,
+    check,
+    board,
+    evaluate,
+    batch,
+    actions,
+    history,
+    library,
+    fame,
+    setup,
+    operations,
+):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -87,7 +87,7 @@ def batch(
     try:
         _show_progress(batches, new.id, work)
     except KeyboardInterrupt:
-        runner.pause(batches, new.id)
+        batches.pause(new.id)
     after = progress_of(batches, batches.stored.get(new.id))
     _save(batches, new, out)
     click.echo(printable(f"{after.sentence} Saved {out}"))

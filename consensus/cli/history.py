@@ -17,15 +17,24 @@ from consensus.cli.session import Session, existing_file, json_option, pass_sess
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 10**6))
 @pass_session
 def history(session: Session, words: tuple[str, ...], limit: int) -> None:
-    """List earlier runs, newest first."""
+    """List earlier runs and checks, newest first."""
     from consensus.base.text import printable
+    from consensus.checks.check import Checks
+    from consensus.checks.listing import listed_checks
 
-    runs = session.engine.history(" ".join(words), limit=limit)
-    width = max([12, *(len(run.outcome) for run in runs)])
-    for run in runs:
-        when = f"{datetime.fromtimestamp(run.created_at):%Y-%m-%d %H:%M}"
-        click.echo(f"{run.id}  {when}  {run.outcome:<{width}} {printable(run.title)[:80]}")
-    if not runs:
+    search = " ".join(words)
+    rows = [
+        (r.created_at, r.id, r.outcome, r.title)
+        for r in session.engine.history(search, limit=limit)
+    ]
+    for check in listed_checks(Checks(session.engine), search):
+        rows.append((check.created_at, check.id, "Check", f"{check.title[:40]}  {check.outcome}"))
+    rows = sorted(rows, key=lambda row: -row[0])[:limit]
+    width = max([12, *(len(outcome) for _, _, outcome, _ in rows)])
+    for created_at, name, outcome, title in rows:
+        when = f"{datetime.fromtimestamp(created_at):%Y-%m-%d %H:%M}"
+        click.echo(f"{name}  {when}  {outcome:<{width}} {printable(title)[:80]}")
+    if not rows:
         click.echo("No run matches." if words else "No runs yet. Try `consensus ask`.", err=True)
 
 
@@ -33,19 +42,43 @@ def history(session: Session, words: tuple[str, ...], limit: int) -> None:
 @run_argument
 @click.option("--markdown", is_flag=True, help="Print it as Markdown, with every reply in full.")
 @click.option("--html", is_flag=True, help="Print it as one web page, which needs no server.")
+@click.option("--csv", is_flag=True, help="Print a check as a table.")
 @json_option
 @pass_session
-def show(session: Session, run_id: str, markdown: bool, html: bool, as_json: bool) -> None:
-    """Print or export a run."""
+def show(
+    session: Session, run_id: str, markdown: bool, html: bool, csv: bool, as_json: bool
+) -> None:
+    """Print or export a run or a check."""
     from consensus import report
+    from consensus.checks.check import Checks
     from consensus.records.markdown import to_markdown
 
-    if html:
+    is_a_check = Checks(session.engine).stored.find(run_id)
+    if markdown if is_a_check else csv:
+        raise Refusal("Only a run exports as Markdown, and only a check as CSV.")
+    if is_a_check:
+        _show_check(session, run_id, html=html, csv=csv, as_json=as_json)
+    elif html:
         click.echo(report.of_run(session.engine, run_id, session.root).html.encode())
     elif markdown:
         click.echo(to_markdown(session.engine.record(run_id)).encode(), nl=False)
     else:
         shared.show(session.engine.record(run_id), as_json=as_json)
+
+
+def _show_check(session: Session, check_id: str, *, html: bool, csv: bool, as_json: bool) -> None:
+    from consensus.checks import exports
+    from consensus.checks.check import Checks
+    from consensus.checks.result import result_of
+    from consensus.cli import check_view
+
+    result = result_of(checks := Checks(session.engine), checks.stored.get(check_id))
+    if html:
+        click.echo(exports.as_report(session.engine, result, session.root).html.encode())
+    elif csv:
+        click.echo("".join(exports.as_csv(result)).encode(), nl=False)
+    else:
+        check_view.show(result, as_json=as_json)
 
 
 @click.command("import")
@@ -67,9 +100,14 @@ def import_run(session: Session, file: Path, as_json: bool) -> None:
 @run_argument
 @pass_session
 def delete(session: Session, run_id: str) -> None:
-    """Delete a run for good."""
+    """Delete a run or a check for good."""
     from consensus.base.text import printable
+    from consensus.checks.check import Checks
 
+    if (checks := Checks(session.engine)).stored.find(run_id):
+        checks.delete(run_id)
+        click.echo("Deleted.", err=True)
+        return
     holders = session.engine.listing.holders(run_id)
     session.engine.delete(run_id)
     kept = " These runs still hold its question or documents:" if holders else ""

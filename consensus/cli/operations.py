@@ -69,7 +69,7 @@ def restore(session: Session, file: Path) -> None:
 )
 @pass_session
 def mcp(session: Session, budget: float, folder: Path) -> None:
-    """Serve a vote, a council and a board to a coding assistant, over MCP."""
+    """Serve votes, councils, boards and checks to a coding assistant, over MCP."""
     try:
         from consensus.services.mcp import create_server
     except ImportError:

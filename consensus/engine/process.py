@@ -1,7 +1,7 @@
 """This process among those that share a store: its leases, and the work queue if there is one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from consensus.base.refusal import Refusal
 from consensus.store.database import NEEDS_EXTRA, Database
@@ -21,9 +21,8 @@ class Process:
         self.presence: Team | Presence = self.team or Presence(home / "processes")
         self.delegates = bool(self.team and role)
         self.closing = False
-        self.runs = self._leases("run")
-        self.batches = self._leases("batch")
-        self.tasks = self._leases("task")
+        self.leases: dict[Work, Leases] = {kind: self._leases(kind) for kind in get_args(Work)}
+        self.runs, self.tasks = self.leases["run"], self.leases["task"]
 
     def offer(self, lease: Lease, *, background: bool = False) -> None:
         """Tells the workers of work that the queue holds."""

@@ -2,10 +2,24 @@
 
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from consensus.engine import Engine
+from consensus.groups.gaps import missing_seats
 from consensus.requests.schema import Ask
 from consensus.runs.marks import Marks
 from consensus.store import spending
+from consensus.store.tables import runs
+
+
+@dataclass
+class Standing:
+    """Of the runs that a group has begun, by id."""
+
+    paid: dict[str, float]
+    missing: dict[str, list[str]]  # the seats that failed in those that have ended
+    whole: set[str]  # those that have finished, and lack no seat
+    without_quorum: set[str]
 
 
 @dataclass
@@ -30,6 +44,17 @@ class Group:
         """Its share of the budget is the run's own budget."""
         ask = ask.model_copy(update={"budget_usd": share_usd})
         return self.engine.start(ask, run_id=run_id, series=self.series, marks=marks)
+
+    def standing(self, rounds: int) -> Standing:
+        query = sa.select(*runs.c["id", "status", "verdict", "cost_usd"])
+        stored = self.engine.database.rows(query.where(runs.c.series == self.series))
+        missing = missing_seats(self.engine.database, self.series, rounds)
+        return Standing(
+            paid={run.id: run.cost_usd or 0.0 for run in stored},
+            missing=missing,
+            whole={run.id for run in stored if run.status == "finished"} - missing.keys(),
+            without_quorum={run.id for run in stored if run.verdict == "NO_QUORUM"},
+        )
 
     def under_way(self) -> list[str]:
         """The runs whose cost is not known yet. They may outlast whatever began them."""

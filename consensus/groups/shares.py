@@ -8,6 +8,7 @@ from llm_providers.budget import Budget, Need
 
 # Times a row's estimate: what lets all its calls go at once, and all write to their limit.
 _ENOUGH, _AMPLE = 3, 40
+_SNUG = 2.2  # with which they go at once, but may write only twice as much as is usual
 _SHARES = 16
 
 
@@ -39,6 +40,11 @@ class Shares:
         enough = max(_ENOUGH * estimate, 2 * (self._dearest or 0), self._left / _SHARES / 4)
         share = (self._left - sum(held)) / min(due, max(_SHARES // 2, _SHARES - len(held)))
         return Need(estimate * (2 if runs_out else 1), enough, max(enough, share))
+
+    def for_a_claim(self, estimate: float, expected: int, held: list[float]) -> Need:
+        """Someone is waiting, so all that are `expected` should have room to go at once."""
+        share = (self._left - sum(held)) / max(1, expected)
+        return Need(estimate, _SNUG * estimate, max(_SNUG * estimate, share))
 
     def note(self, cost_usd: float, *, wanted_usd: float) -> None:
         """`wanted_usd` is what the row took, or what proved too little for it."""

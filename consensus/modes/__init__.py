@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from consensus.modes import board, council, desk, parallel, vote
+from consensus.modes import board, council, desk, parallel, reader, vote
 from consensus.modes.mode import Mode
 from consensus.runs.events import AnyEvent
 from consensus.runs.state import RunState
@@ -14,6 +14,7 @@ MODES = {
     "board": board.MODE,
     "desk": desk.MODE,
     "parallel": parallel.MODE,
+    reader.NAME: reader.MODE,
 }
 
 

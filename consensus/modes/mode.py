@@ -15,7 +15,7 @@ from consensus.runs.log import Announcer
 from consensus.runs.result import Result
 from consensus.runs.state import RunState
 
-_SHOWN_TRAITS = ("votes", "chaired", "chairs_one", "addressable")
+_SHOWN_TRAITS = ("offered", "votes", "chaired", "chairs_one", "addressable")
 Picks = Callable[[Kind], dict[str, tuple[int, int]]]  # by model, the user's picks and its contests
 
 
@@ -50,6 +50,7 @@ class Mode:
     # Whether, under these options, the user is to pick an answer without knowing whose it is.
     is_blind: Callable[[Any], bool] = lambda options: False
 
+    offered: bool = True  # otherwise it is a step of something else
     votes: bool = False  # its runs have a form and a verdict
     chaired: bool = False
     chairs_one: bool = False  # even a single answer is written up

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from consensus.base.schema import Data
+from consensus.base.schema import Data, is_empty
 from consensus.reading.quotes import Quote
 
 _LONGEST_SUMMARY = 1000  # one sentence is asked for, so more than this is a loop
@@ -29,6 +29,7 @@ class Ballot(Data):
     labels: list[str] = []  # the options' names, in the order in which this seat saw them numbered
     confidence: float | None = Field(default=None, ge=0, le=1)
     summary: Annotated[str, AfterValidator(_shortened)] | None = None
+    correction: str | None = Field(default=None, exclude_if=is_empty)
     quotes: list[Quote] = []
 
 

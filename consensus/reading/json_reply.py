@@ -19,11 +19,15 @@ def json_in(reply: str) -> Any:
         return None
 
 
-def objects_in(holder: Any, name: str) -> list[dict[str, Any]]:
+def items_in(holder: Any, name: str) -> list[Any]:
     """Mending gives a list where a reply holds several objects, and then the last one counts."""
     holders = reversed(holder) if isinstance(holder, list) else [holder]
     items = next((h[name] for h in holders if isinstance(h, dict) and name in h), None)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    return items if isinstance(items, list) else []
+
+
+def objects_in(holder: Any, name: str) -> list[dict[str, Any]]:
+    return [item for item in items_in(holder, name) if isinstance(item, dict)]
 
 
 def text_in(holder: dict[str, Any], name: str) -> str:

@@ -58,5 +58,4 @@ class Record(VoteResult, BoardResult, DeskResult, Brief, Heading):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def warning(self) -> str | None:
-        weak = "Only small local models sit here. They are weak, so check anything that matters."
-        return weak if all(seat.small for seat in self.council.seats) else None
+        return self.council.warning

@@ -1,21 +1,60 @@
-"""A run as rows of the `scores` table."""
+"""What the store keeps of a run that has ended: its seats' scores, and a vote's outline."""
+
+from itertools import islice
 
 from consensus.forms import AUTO
+from consensus.modes import mode_of
+from consensus.reading.passages import Source
 from consensus.records.describe import record_of
+from consensus.records.record import Record
 from consensus.runs.brief import HIDDEN
 from consensus.runs.events import CallKey
+from consensus.runs.outline import Cited, Outline
 from consensus.runs.state import RunState
-from consensus.store.runs import Row
+from consensus.store.runs import Row, Scored
+
+_MOST_LINKS = 8
 
 
-def scores_of(state: RunState) -> list[Row]:
-    """Each seat's first, independent answer. Abstaining or failing is never a loss."""
+def scores_of(state: RunState) -> Scored:
     council = state.brief.council
-    if state.veiled or HIDDEN in council.weights:  # or it was exported while veiled
+    is_veiled = state.veiled or HIDDEN in council.weights  # or it was exported while veiled
+    if is_veiled or council.form == AUTO or not mode_of(state).offered:
+        return Scored([], None)
+    record = record_of(state)
+    return Scored(
+        _rows(state, record), outline_of(record).model_dump_json() if record.form else None
+    )
+
+
+def outline_of(record: Record) -> Outline:
+    errors = (seat.error.message for seat in record.seats if seat.error)
+    links = [Cited(name=link.title or link.url, url=link.url) for link in record.sources]
+    return Outline(
+        **record.model_dump(include={"shares", "because", "against", "correction", "sentence"}),
+        sources=[*_passages(record), *links[:_MOST_LINKS]],
+        failure=record.error or next(errors, None),
+    )
+
+
+def _passages(record: Record) -> list[Cited]:
+    """The one that most of the verdict's side quoted, or else any seat's."""
+    voters = [seat for seat in record.seats if seat.counts and not seat.dissents]
+    found = (
+        [q.text for seat in side for q in seat.quotes if q.found] for side in (voters, record.seats)
+    )
+    if not (quoted := next(filter(None, found), None)):
         return []
-    if council.form == AUTO:
-        return []
-    record, seen, rows = record_of(state), set(), []
+    passage = max(quoted, key=lambda text: (quoted.count(text), len(text)))
+    holders = (
+        d for d in record.documents if len(record.documents) == 1 or Source([d.text]).holds(passage)
+    )
+    return [Cited(name=document.name, passage=passage) for document in islice(holders, 1)]
+
+
+def _rows(state: RunState, record: Record) -> list[Row]:
+    """Each seat's first, independent answer. Abstaining or failing is never a loss."""
+    seen, rows = set(), []
     voices = record.rounds[0].seats
     standing = {voice.id for voice in voices if voice.status == "done" and not voice.abstains}
     places = {ranked.seat: ranked.place for ranked in record.ranking}

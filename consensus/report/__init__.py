@@ -39,7 +39,7 @@ def of_run(engine: Engine, run_id: str, root: Path) -> Report:
     data = {"records": _shareable(records)}
     digest = Digest.of(this).model_copy(update={"failures": []})
     plain = f"{this.question}\n\n{digest.text}" if not this.error else this.question
-    return _page(engine, root, "report/run.js", this.question, plain, data, has_maths=has_maths)
+    return page(engine, root, "report/run.js", this.question, plain, data, has_maths=has_maths)
 
 
 def _shareable(records: list[Record]) -> list[dict[str, Any]]:
@@ -52,8 +52,15 @@ def _shareable(records: list[Record]) -> list[dict[str, Any]]:
     return found
 
 
-def _page(
-    engine: Engine, root: Path, script: str, title: str, plain: str, data: Any, *, has_maths: bool
+def page(
+    engine: Engine,
+    root: Path,
+    script: str,
+    title: str,
+    plain: str,
+    data: Any,
+    *,
+    has_maths: bool = False,
 ) -> Report:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(root / "templates"), autoescape=True
@@ -78,7 +85,9 @@ def _page(
 
 def _without_paths_in_errors(fields: dict[str, Any]) -> dict[str, Any]:
     """A local server's complaint may say where a file is. The models' own words are left be."""
-    causes = (name for name in ("message", "error") if isinstance(fields.get(name), str))
+    causes = (
+        name for name in ("message", "error", "problem", "why") if isinstance(fields.get(name), str)
+    )
     return fields | {name: _without_paths(fields[name]) for name in causes}
 
 

@@ -32,7 +32,7 @@ def modules(static: Path, first: str, *, with_maths: bool) -> dict[str, str]:
 
 
 def styles(static: Path) -> str:
-    sheets = (static / "css" / f"{name}.css" for name in (*_SHEETS, "figures", "report"))
+    sheets = (static / "css" / f"{name}.css" for name in (*_SHEETS, "figures", "check", "report"))
     font = _address("font/woff2", (static / "vendor/inter.woff2").read_bytes())
     css = "\n".join(sheet.read_text("utf-8") for sheet in sheets)
     return css.replace("../vendor/inter.woff2", font)

@@ -82,6 +82,7 @@ class Sitting(Data):
     # The modes' own options, which only they read.
     rounds: int = 1
     thrift: bool = False
+    corrections: bool = False
     pace: str = "steady"
     style: str = "diff"
     gate: str = "most"
@@ -95,6 +96,11 @@ class Sitting(Data):
     @property
     def names(self) -> dict[str, str]:
         return {seat.id: seat.name for seat in self.everyone}
+
+    @property
+    def warning(self) -> str | None:
+        weak = "Only small local models sit here. They are weak, so check anything that matters."
+        return weak if all(seat.small for seat in self.seats) else None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Sitting:

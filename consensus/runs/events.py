@@ -10,6 +10,7 @@ from consensus.reading.answer import Answer
 from consensus.reading.ballot import Ballot
 from consensus.reading.claims import Checks, Claims
 from consensus.reading.finding import Finding, Passage
+from consensus.reading.found_claims import FoundClaims
 from consensus.reading.ranking import Ranking
 from consensus.reading.report import Report
 from consensus.reading.understanding import Understanding
@@ -18,7 +19,7 @@ from llm_providers.errors import ErrorKind
 
 Status = Literal["running", "finished", "cancelled", "interrupted", "failed"]
 Reading = Annotated[
-    Ballot | Answer | Ranking | Report | Claims | Checks | Understanding,
+    Ballot | Answer | Ranking | Report | Claims | Checks | Understanding | FoundClaims,
     Field(discriminator="kind"),
 ]
 Time = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970

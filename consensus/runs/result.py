@@ -63,6 +63,7 @@ class Voice(Data):
     labels: list[str] = []  # in a blind choice, what it knew as Option 1, Option 2…
     confidence: float | None = None
     summary: str | None = None
+    correction: str | None = None
     quotes: list[Quote] = []
     error: Failure | None = None
     dissents: bool = False  # from its round's answer

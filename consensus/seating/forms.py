@@ -1,5 +1,7 @@
 """Which form a vote takes: the one asked for, the one implied, or one that a seat is to find."""
 
+from collections.abc import Sequence
+
 from consensus.base.refusal import MOST_OPTIONS, Refusal
 from consensus.calls.availability import obstacle
 from consensus.calls.estimate import Planned, price
@@ -46,8 +48,13 @@ def leave_to_be_found(brief: Brief, settings: Settings) -> None:
     if not brief.question or is_plainly_a_claim(brief.question):
         council.form = CLAIM
         return
+    council.readers = [seat.id for seat in readers_among(council.seats, settings)]
+
+
+def readers_among(seated: Sequence[Seated], settings: Settings) -> list[Seated]:
+    """The cheapest able seat, and then those that stand in for it."""
     usual = Planned([], input_tokens=500, output_tokens=200)
-    seats = [seat.model_copy(update={"effort": "default"}) for seat in council.seats]
+    seats = [seat.model_copy(update={"effort": "default"}) for seat in seated]
     prices = unknown_as_dearest({s.id: price(s, usual, settings, search=False) for s in seats})
 
     def unfitness(seat: Seated) -> tuple[bool, bool, float, bool]:
@@ -59,7 +66,7 @@ def leave_to_be_found(brief: Brief, settings: Settings) -> None:
     seats.sort(key=unfitness)
     first_of_route = {seat.route: seat.id for seat in reversed(seats)}  # a route's seats fail alike
     seats.sort(key=lambda seat: first_of_route[seat.route] != seat.id)
-    council.readers = [seat.id for seat in seats[:_MOST_READERS]]
+    return seats[:_MOST_READERS]
 
 
 def implied_form(council: Council) -> str | None:

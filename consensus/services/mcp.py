@@ -1,4 +1,4 @@
-"""`consensus mcp`: a vote, a council and a board as tools, over standard input and output."""
+"""`consensus mcp`: tools for an assistant, over standard input and output."""
 
 import time
 from pathlib import Path
@@ -13,6 +13,11 @@ from pydantic import Field
 from consensus.base.fields import Effort
 from consensus.base.options import Option
 from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.checks import control
+from consensus.checks.check import Checks
+from consensus.checks.exports import CheckDigest
+from consensus.checks.planning import CheckRequest
+from consensus.checks.result import CheckResult, result_of
 from consensus.engine import Engine
 from consensus.records.describe import record_of
 from consensus.records.digest import Digest
@@ -20,7 +25,7 @@ from consensus.records.watch import watch
 from consensus.requests.schema import Ask, Document, Image
 from consensus.uploads.disk import read_within
 
-_QUIET_S, _NUDGE = 10.0, 0.001
+_QUIET_S, _NUDGE, _CHECK_EVERY_S = 10.0, 0.001, 0.5
 
 
 Files = Annotated[
@@ -105,7 +110,41 @@ def create_server(engine: Engine, budget_usd: float, folder: Path = Path()) -> M
         asked = {"question": idea, "images": images, "follows": follows}
         return await hold(context, material, files, mode="board", **asked)
 
+    @server.tool()
+    async def check(text: str, context: Context, sources: Files = None) -> CheckDigest:
+        """Check a whole draft claim by claim, against `sources` if there are any. Gives the claims
+        that are wrong, disputed or partly true, each with its reason and a correction. Checking an
+        edited draft pays only for what changed."""
+        checks = Checks(engine)
+        try:
+            documents, left_out = await run_sync(read_within, folder, sources or [])
+            request = CheckRequest(text=text, documents=documents, budget_usd=budget_usd)
+            check_id = await run_sync(control.begin, checks, request)
+            digest = CheckDigest.of(await _follow_check(checks, check_id, context))
+        except Refusal as refusal:
+            raise ToolError(refusal.message) from None
+        digest.left_out = [f"{each.name}: {each.why}" for each in left_out]
+        return digest
+
     return server
+
+
+async def _follow_check(checks: Checks, check_id: str, context: Context) -> CheckResult:
+    reported = -1.0
+    try:
+        while True:
+            result = await run_sync(lambda: result_of(checks, checks.stored.get(check_id)))
+            ended = sum(sentence.mark != "waiting" for sentence in result.sentences)
+            reported = max(ended, reported + _NUDGE)
+            await context.report_progress(
+                reported, max(len(result.sentences), reported), result.outcome
+            )
+            if result.status != "running":
+                return result
+            await anyio.sleep(_CHECK_EVERY_S)
+    except anyio.get_cancelled_exc_class():
+        control.stop(checks, check_id)
+        raise
 
 
 async def _report_progress(engine: Engine, run_id: str, context: Context) -> None:

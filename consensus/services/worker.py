@@ -1,4 +1,4 @@
-"""`consensus worker`: takes runs and batches from the queue, and takes over from the dead."""
+"""`consensus worker`: takes runs and groups from the queue, and takes over from the dead."""
 
 import asyncio
 import contextlib
@@ -15,6 +15,8 @@ from procrastinate.jobs import Status
 from consensus.base.refusal import Refusal
 from consensus.batches import runner
 from consensus.batches.batch import Batches
+from consensus.checks import control
+from consensus.checks.check import Checks
 from consensus.engine import Engine
 from consensus.store.leases import QUEUE
 from consensus.tasks.scheduler import Scheduler
@@ -43,7 +45,10 @@ def work(engine: Engine, team: Team, runs_at_once: int) -> None:
 def _make_rounds(engine: Engine, team: Team) -> None:
     """Recovers what dead processes held, and offers again what the queue has lost word of."""
     process = engine.process
-    runs, batches = process.runs.all(), process.batches.all()
+    runs, groups = (
+        process.runs.all(),
+        [*process.leases["batch"].all(), *process.leases["check"].all()],
+    )
     others = team.alive() - {team.id}
     offered = {job.queueing_lock for job in team.queue.job_manager.list_jobs(status="todo")}
     for lease in runs:
@@ -51,10 +56,11 @@ def _make_rounds(engine: Engine, team: Team) -> None:
             engine.executor.offer(lease)
         elif lease.owner not in (QUEUE, *others):
             engine.executor.recover(lease.name)
-    for lease in batches:
-        if lease.owner in (team.id, *others) or not process.batches.passes_to_the_queue(lease):
+    for lease in groups:
+        leases = process.leases[lease.kind]
+        if lease.owner in (team.id, *others) or not leases.passes_to_the_queue(lease):
             process.offer(lease)
-        elif queued := process.batches.take_over(lease, QUEUE):
+        elif queued := leases.take_over(lease, QUEUE):
             process.offer(queued)
 
 
@@ -68,7 +74,11 @@ def _serve_queue(engine: Engine, lane: str, runs_at_once: int) -> None:
 
     @queue.task(name="batch")
     async def batch(name: str) -> None:
-        await asyncio.wrap_future(pool.submit(runner.take, Batches(engine), name))
+        await asyncio.wrap_future(pool.submit(runner.runner_of(Batches(engine)).take, name))
+
+    @queue.task(name="check")
+    async def check(name: str) -> None:
+        await asyncio.wrap_future(pool.submit(control.runner_of(Checks(engine)).take, name))
 
     async def serve() -> None:
         async with queue.open_async():

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from consensus.base.refusal import Refusal
 from consensus.batches.batch import Batch
+from consensus.checks.check import Check
 from consensus.engine import Engine
 from consensus.library.personas import Persona
 from consensus.store import attachments, tables
@@ -57,11 +58,12 @@ def _bring_to_rest(backup: Database) -> None:
     """Restoring pays for nothing: what was going waits for Resume, and a task for its next slot."""
     with backup.writing() as connection:
         held = connection.execute(leases.delete().returning(leases.c.kind, leases.c.name)).all()
-    batches, tasks = NamedItems(backup, "batch", Batch), NamedItems(backup, "task", Task)
-    for batch in batches.all():
-        if ("batch", batch.id) in held:
-            batch.problem = "It was restored from a backup. Resume it to go on."
-            batches.put(batch.id, batch)
+    for kind, schema in (("batch", Batch), ("check", Check)):
+        groups: NamedItems[Any] = NamedItems(backup, kind, schema)
+        for group in (group for group in groups.all() if (kind, group.id) in held):
+            group.problem = "It was restored from a backup. Resume it to go on."
+            groups.put(group.id, group)
+    tasks = NamedItems(backup, "task", Task)
     for task in tasks.all():
         task.missed += task.take_slots(time.time())
         tasks.put(task.plan.name, task)

@@ -1,4 +1,4 @@
-"""The one way in which a process comes to hold a run, a batch or a task, and lets it go."""
+"""The one way in which a process comes to hold a run, a group or a task, and lets it go."""
 
 import secrets
 import time
@@ -12,7 +12,7 @@ from consensus.base.refusal import Refusal
 from consensus.store.database import Database
 from consensus.store.tables import leases
 
-Work = Literal["run", "batch", "task"]
+Work = Literal["run", "batch", "check", "task"]
 QUEUE = "queue"  # the owner of whatever waits for a worker
 WEB, WORKER = "web-", "worker-"  # how the ids of such processes begin
 _PATIENCE_S = 10.0

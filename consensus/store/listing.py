@@ -1,6 +1,8 @@
 """Lists of runs: the history, a conversation, and the runs that hold copies of another."""
 
 import json
+from collections.abc import Collection
+from itertools import batched
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +13,7 @@ from consensus.store.database import Database
 from consensus.store.tables import events, runs
 
 BATCH = "batch:"  # how the series of a batch's rows begins
+CHECK = "check:"
 
 
 class Conversation(Data):
@@ -67,16 +70,17 @@ class Listing:
         series: str | None = None,
         threads: bool = False,
     ) -> list[Listed]:
-        """Newest first. A run must hold every word of the search. Batches keep their own runs.
+        """Newest first. A run must hold every word of the search. Groups keep their own runs.
 
         With `threads`, a conversation is listed once, by the newest of its runs that matches.
         """
         query = sa.select(*_LISTED).order_by(runs.c.created_at.desc(), runs.c.id)
         query = query.where(*_matches(runs, search))
+        own = sa.func.coalesce(runs.c.series, "")
         if series:
             query = query.where(runs.c.series == series)
         else:
-            query = query.where(~sa.func.coalesce(runs.c.series, "").startswith(BATCH))
+            query = query.where(*(~own.startswith(kind) for kind in (BATCH, CHECK)))
         if follows:
             query = query.where(runs.c.follows == follows)
         if threads:
@@ -96,6 +100,15 @@ class Listing:
         first = sa.select(sa.func.coalesce(this.c.thread, this.c.id)).where(this.c.id == run_id)
         same = (runs.c.thread == first.scalar_subquery()) | (runs.c.id == first.scalar_subquery())
         return self._listed(sa.select(*_LISTED).where(same).order_by(runs.c.created_at))
+
+    def outlined(self, run_ids: Collection[str]) -> list[Any]:
+        """Those that exist, each with how it stands and any `outline` of its vote."""
+        columns = runs.c["id", "created_at", "status", "verdict", "answer", "split", "outline"]
+        queries = (
+            sa.select(*columns).where(runs.c.id.in_(some))
+            for some in batched(run_ids, 500, strict=False)
+        )
+        return [row for query in queries for row in self._database.rows(query)]
 
     def holders(self, run_id: str) -> list[Holder]:
         """The runs that asked the same again, and the follow-ups of any of them. Oldest first."""

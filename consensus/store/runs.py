@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from itertools import batched
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -28,8 +28,13 @@ _INSERT_EVENTS = events.insert()
 _SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
 
 
+class Scored(NamedTuple):
+    rows: list[Row]  # of the `scores` table
+    outline: str | None
+
+
 class Store:
-    def __init__(self, database: Database, score: Callable[[RunState], list[Row]]) -> None:
+    def __init__(self, database: Database, score: Callable[[RunState], Scored]) -> None:
         self._database, self._score = database, score
 
     def create(
@@ -66,7 +71,7 @@ class Store:
             if lease:
                 connection.execute(leases.insert(), lease._asdict())
             if state.status != "running" and not scoring.is_scored(connection, state.id):
-                scoring.rescore(connection, state.id, self._score(state))
+                scoring.rescore(connection, state.id, self._score(state).rows)
 
         self._database.write(insert, lambda: self._has(state.id, stored))
 
@@ -82,9 +87,10 @@ class Store:
                 raise Refusal("Another process has stopped this run, or taken it over.", 409)
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
             if types & {"verdict", "run.resumed", "run.finished"}:
-                connection.execute(runs.update().where(runs.c.id == state.id), _summary(state))
+                summary = _summary(state) | {"outline": scored and scored.outline}
+                connection.execute(runs.update().where(runs.c.id == state.id), summary)
             if scored is not None:
-                scoring.rescore(connection, state.id, scored)
+                scoring.rescore(connection, state.id, scored.rows)
                 connection.execute(leases.delete().where(lease.row))
 
         self._database.write(insert, lambda: self._has(state.id, entries))

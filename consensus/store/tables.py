@@ -41,6 +41,7 @@ runs = sa.Table(
     sa.Column("verdict", sa.String),
     sa.Column("answer", Json),
     sa.Column("range", Json),
+    sa.Column("outline", sa.Text),  # of a vote that has ended
     sa.Column("split", sa.Boolean, nullable=False),
     sa.Column("cost_usd", sa.Double),
     sa.Column("follows", sa.String, index=True),

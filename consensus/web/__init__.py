@@ -10,6 +10,7 @@ from consensus.engine import Engine
 from consensus.web import (
     batches,
     chat,
+    checks,
     fame,
     guard,
     library,
@@ -22,7 +23,7 @@ from consensus.web import (
     tasks,
 )
 
-SUBJECTS = (runs, material, streams, settings, library, fame, tasks, batches, chat, openapi)
+SUBJECTS = (runs, material, streams, settings, library, fame, tasks, batches, checks, chat, openapi)
 _FORM_OVERHEAD = 100_000
 
 

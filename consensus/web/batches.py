@@ -11,6 +11,7 @@ from consensus.base.text import slug
 from consensus.batches import results, runner
 from consensus.batches.batch import Batches
 from consensus.batches.progress import Progress, progress_of
+from consensus.groups.runner import ALREADY_STARTED
 from consensus.requests.schema import Ask
 from consensus.uploads.sheets import read_sheet
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
@@ -66,7 +67,7 @@ def start(batch_id: str, body: Start) -> Progress:
     try:
         runner.start(Batches(engine()), batch_id, body.budget_usd)
     except Refusal as refusal:
-        if refusal.code != runner.ALREADY_STARTED:
+        if refusal.code != ALREADY_STARTED:
             raise
     return progress(batch_id)
 
@@ -74,7 +75,7 @@ def start(batch_id: str, body: Start) -> Progress:
 @api.call("POST /batches/<batch_id>/pause")
 def pause(batch_id: str) -> Progress:
     """Start no more rows."""
-    runner.pause(Batches(engine()), batch_id)
+    Batches(engine()).pause(batch_id)
     return progress(batch_id)
 
 

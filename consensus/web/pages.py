@@ -16,7 +16,12 @@ def ask(run_id: str | None = None) -> str:
     return other("ask")
 
 
-@blueprint.get("/<any(history, office, fame, tasks, settings):page>")
+@blueprint.get("/checks/<check_id>")
+def check(check_id: str) -> str:
+    return other("check")
+
+
+@blueprint.get("/<any(check, history, office, fame, tasks, settings):page>")
 def other(page: str) -> str:
     modes = {name: mode.for_the_page for name, mode in MODES.items()}
     return render_template("page.html", page=page, modes=modes, scripts=_scripts())

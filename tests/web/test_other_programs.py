@@ -109,6 +109,7 @@ def test_the_mcp_client_holds_a_vote_with_progress_and_cannot_pass_the_budget(
                 "vote",
                 "council",
                 "board",
+                "check",
             ]
             voted = await client.call_tool("vote", {"question": QUESTION}, progress_callback=note)
             assert voted.structured_content["verdict"] == "AGREE"

@@ -37,7 +37,10 @@ class ClaimForm(Form):
         return render("opposite", brief=self.brief)
 
     def read(self, reply: str, seat: Seated) -> Ballot | None:
-        return (seat.small and reader.read_small_ballot(reply)) or reader.read_ballot(reply)
+        read = (
+            reader.read_correcting_ballot if self.brief.council.corrections else reader.read_ballot
+        )
+        return (seat.small and reader.read_small_ballot(reply)) or read(reply)
 
     def reasons_in(self, reply: str) -> str:
         return reader.LAYOUT.reasons_in(reply)

@@ -11,6 +11,16 @@ from consensus.reading.vote_lines import Layout
 Choice = Literal["AGREE", "DISAGREE", "PARTIAL", "ABSTAIN"]
 CHOICE_WORD = re.compile(r"\b(?:(?:dis)?agree|partial|abstain)\b", re.IGNORECASE)
 LAYOUT = Layout("vote", "confidence", "summary", bare=CHOICE_WORD.pattern)
+_CORRECTION = re.compile(
+    r"(?:^[-*_# ]{0,6}(?i:correction)|(?<=[.!\u3002] )CORRECTION)[*_]{0,2}:[*_]{0,2}[ \t]*\n?(.*)",
+    re.MULTILINE,
+)
+_A_VOTE = re.compile(r"\b(?:VOTE|(?:DIS)?AGREE|PARTIAL|ABSTAIN|CONFIDENCE:|SUMMARY:)")
+_NO_CORRECTION = re.compile(
+    r"\W*(?:none|n/?a|(?:none|not?) (?:\w+ )?(?:needed|applicable))?\W*$|only if it is",
+    re.IGNORECASE,
+)
+_LONGEST_CORRECTION = 2000
 _FIRMLY = r"(?:i )?(?:(?:strongly|fully|firmly|completely) )?"
 _CHOICES: dict[Choice, str] = {
     "PARTIAL": r"(?:i )?(?:partial(?:ly)?|partly)(?: (?:(?:dis)?agree(?:ment)?|true|correct))?"
@@ -27,6 +37,20 @@ def read_ballot(reply: str) -> Ballot | None:
         return None
     confidence = read_confidence(found.fields.get("confidence", ""))
     return Ballot(vote=found.vote, confidence=confidence, summary=found.fields.get("summary"))
+
+
+def read_correcting_ballot(reply: str) -> Ballot | None:
+    """A line with a vote in it is a seat correcting itself, and stays for the vote to be read."""
+    offered = [found for found in _CORRECTION.finditer(reply) if not _A_VOTE.search(found[1])]
+    if not offered:
+        return read_ballot(reply)
+    last = offered[-1]
+    if ballot := read_ballot(reply[: last.start()] + reply[last.end() :]):
+        text = last[1].strip(" *_\r")
+        text = text[1:-1] if re.fullmatch(r'["\u201c][^"\u201c]*["\u201d]', text) else text
+        is_one = ballot.vote in ("DISAGREE", "PARTIAL") and not _NO_CORRECTION.match(text)
+        ballot.correction = text if is_one and len(text) <= _LONGEST_CORRECTION else None
+    return ballot
 
 
 def read_small_ballot(reply: str) -> Ballot | None:

@@ -79,6 +79,7 @@ def result(state: RunState, weights: Mapping[str, float] | None = None) -> VoteR
         sentence=last.sentence,
         verdict=last.verdict if final else None,
         split=last.split,
+        correction=reasons.correction(last),
         first_verdict=rounds[0].verdict,
         fragility=last.fragility,
         wording=wording.result(state),

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from consensus.base.text import counted
-from consensus.counting.blocs import Bloc
+from consensus.counting.blocs import NO_QUORUM, Bloc
 from consensus.forms import form_of
 from consensus.modes.vote.ballots import voices
 from consensus.runs.events import CallKey
-from consensus.runs.result import Decided, Reason, Voice
+from consensus.runs.result import Decided, Reason, Round, Voice
 from consensus.runs.state import RunState
 
 _LONGEST = 2000  # characters; a seat is asked for 100 words, and every seat pays to read them
@@ -44,6 +44,17 @@ def chief(
     nearest = min(voters, key=lambda voice: form.dissents(voice, result))  # a midpoint is nobody's
     behind_it = [voice for voice in voters if voice is nearest or not form.dissents(voice, result)]
     return first_of(behind_it), first_of(voice for voice in voters if voice not in behind_it)
+
+
+def correction(last: Round) -> str | None:
+    """The weightiest on the verdict's side. A claim that holds has none."""
+    offering = [voice for voice in last.seats if voice.correction]
+    if last.verdict in (None, NO_QUORUM) or not offering:
+        return None
+    weights = {provider.provider: provider.weight for provider in last.providers}
+    offering = [voice for voice in offering if last.split or not voice.dissents]
+    chosen = max(offering, key=lambda v: (weights[v.provider], v.confidence or 0), default=None)
+    return chosen.correction if chosen else None
 
 
 def reasons_of(state: RunState, round_: int) -> dict[str, str]:

@@ -27,6 +27,7 @@ class VoteOptions(Schema):
     unit: Line | None = None
     rounds: Rounds = 1
     thrift: bool = False
+    corrections: bool = False  # a seat that finds a claim untrue says what is so
 
 
 class WordingSeat(Data):
@@ -53,6 +54,7 @@ class VoteResult(Decided, Result):
     understood: str | None = None  # what kind of question it was found to be, if that was left open
     verdict: AnyVerdict | None = None
     split: bool = False
+    correction: str | None = None
     first_verdict: AnyVerdict | None = None
     fragility: Fragility | None = None
     wording: Wording | None = None

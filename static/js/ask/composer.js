@@ -1,7 +1,7 @@
 /** The question box, with the provider toggles, the estimate and the folded options. */
 import { html, nothing } from "lit-html";
 import { UNREACHABLE } from "../lib/api.js";
-import { checkbox, fileButton, inputOf, onSubmit, segments } from "../lib/controls.js";
+import { checkbox, fileButton, inputOf, onSubmit, READABLE, segments } from "../lib/controls.js";
 import { capitalised, counted, dollars, shortened } from "../lib/format.js";
 import { formFields, formMenu } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
@@ -14,8 +14,6 @@ import { promptForm, promptMenu } from "./prompts.js";
 
 /** @import { Toggle } from "../types.js" */
 
-const READABLE =
-  ".txt,.md,.markdown,.pdf,.docx,.odt,.rtf,.html,.htm,.xhtml,.epub,.pptx,.xlsx,text/*,image/*";
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘↵" : "Ctrl ↵";
 
 /** @param {{ask: () => void, showSeats: () => void}} actions */
@@ -30,7 +28,8 @@ export function composerView({ ask, showSeats }) {
   const price = estimate?.research_usd
     ? html` <span class="muted">+${dollars(estimate.research_usd)}</span>`
     : nothing;
-  const labels = Object.fromEntries(Object.keys(MODES).map((mode) => [mode, capitalised(mode)]));
+  const offered = Object.keys(MODES).filter((mode) => MODES[mode].offered);
+  const labels = Object.fromEntries(offered.map((mode) => [mode, capitalised(mode)]));
   const choose = (/** @type {string} */ mode) => {
     if (mode !== draft.mode) setMode(mode);
     showSeats();

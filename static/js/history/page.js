@@ -6,7 +6,7 @@ import { counted, dollars, when } from "../lib/format.js";
 import { sign, toneOfListed } from "../lib/legend.js";
 import { attempt, mount, problemNotice } from "../lib/view.js";
 
-/** @import { Holder, Listed } from "../types.js" */
+/** @import { Holder, Listed, ListedCheck } from "../types.js" */
 
 const PAGE = 50;
 const query = new URLSearchParams(location.search);
@@ -15,6 +15,8 @@ const state = {
   search: query.get("q") ?? "",
   /** @type {Listed[] | null} */
   runs: null,
+  /** @type {ListedCheck[]} */
+  checks: [],
   more: false,
   /** For each run whose Delete was pressed, the runs that hold a copy. @type {Map<string, Holder[]>} */
   copies: new Map(),
@@ -32,8 +34,11 @@ function load(kept = []) {
       "GET",
       `runs?${new URLSearchParams({ q: search, batch })}&threads=true&limit=${PAGE}&offset=${kept.length}`,
     );
+    const { checks } = batch
+      ? { checks: [] }
+      : await api("GET", `checks?${new URLSearchParams({ q: search })}`);
     if (search === state.search)
-      Object.assign(state, { runs: [...kept, ...runs], more: runs.length === PAGE });
+      Object.assign(state, { checks, runs: [...kept, ...runs], more: runs.length === PAGE });
   });
 }
 
@@ -112,8 +117,35 @@ function doomNotice({ id, conversation }) {
   );
 }
 
+/** @param {ListedCheck} check */
+function checkRow({ id, title, outcome, created_at, cost_usd }) {
+  const remove = () =>
+    attempt(state, async () => {
+      await api("DELETE", `checks/${id}`);
+      state.checks = state.checks.filter((check) => check.id !== id);
+    });
+  return html`<li data-tone="done">
+    ${sign("done")}
+    <div class="grow">
+      <a class="title" dir="auto" href="/checks/${id}">${title}</a>
+      <p class="muted small"><span class="toned">Check</span> · ${outcome.replace(/\.$/, "")} · ${when(created_at)} · ${dollars(cost_usd)}</p>
+    </div>
+    ${deletion(title, remove, id)}
+  </li>`;
+}
+
+/** Runs come a page at a time, so a check waits until the runs of its day are there. */
+function rows() {
+  const runs = state.runs ?? [];
+  const oldest = state.more ? (runs.at(-1)?.created_at ?? 0) : 0;
+  return [...runs, ...state.checks.filter(({ created_at }) => created_at >= oldest)]
+    .sort((a, b) => b.created_at - a.created_at)
+    .map((each) => ("mode" in each ? row(each) : checkRow(each)));
+}
+
 function view() {
   const { runs } = state;
+  const all = rows();
   const empty = state.search
     ? "No question holds all of those words."
     : html`Nothing yet. <a href="/">Ask the first question.</a>`;
@@ -125,7 +157,7 @@ function view() {
     </div>
     ${problemNotice(state.problem)}
     ${heldNotice("It is deleted. To remove its question and documents everywhere, delete these too:", state.heldBy)}
-    ${runs?.length ? html`<ul class="card plain list">${runs.map(row)}</ul>` : runs ? html`<p class="card empty muted">${empty}</p>` : nothing}
+    ${all.length ? html`<ul class="card plain list">${all}</ul>` : runs ? html`<p class="card empty muted">${empty}</p>` : nothing}
     ${state.more ? html`<button type="button" @click=${() => load(runs ?? [])}>Show more</button>` : nothing}
   </div>`;
 }

@@ -2,6 +2,10 @@
 import { html, nothing } from "lit-html";
 import { redraw } from "./view.js";
 
+/** The kinds of file that the server reads. */
+export const READABLE =
+  ".txt,.md,.markdown,.pdf,.docx,.odt,.rtf,.html,.htm,.xhtml,.epub,.pptx,.xlsx,text/*,image/*";
+
 /** @param {Event} event */
 export function inputOf(event) {
   return /** @type {HTMLInputElement} */ (event.target);

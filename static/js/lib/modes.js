@@ -7,6 +7,7 @@
  * @property {string[]} examples
  * @property {string[]} options the fields of a request that are its own
  * @property {Record<string, Record<string, string>>} menus by option, each value's label
+ * @property {boolean} offered otherwise it is a step of something else
  * @property {boolean} votes
  * @property {boolean} chaired
  * @property {boolean} chairs_one even a single answer is written up

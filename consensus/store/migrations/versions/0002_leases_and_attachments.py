@@ -15,7 +15,7 @@ def upgrade() -> None:
     )
     op.add_column("runs", sa.Column("form", sa.String))
     op.execute("UPDATE runs SET form = 'claim' WHERE mode = 'vote'")
-    for name in ("options", "answer", "range", "outcome"):
+    for name in ("options", "answer", "range", "outline", "outcome"):
         op.add_column("runs", sa.Column(name, sa.Text))
     op.add_column("runs", sa.Column("unit", sa.String))
     op.add_column("scores", sa.Column("range", sa.Text))

@@ -1,11 +1,10 @@
-"""One row of a batch, from its share of the budget to its record."""
+"""One run of a group, from its share of the budget to its record."""
 
 import json
 import math
 import time
 from dataclasses import dataclass
 
-from consensus.batches.batch import LIMITS
 from consensus.engine import Engine
 from consensus.engine.actions import Resume
 from consensus.groups.group import Group
@@ -14,6 +13,7 @@ from consensus.records.record import Record
 from consensus.requests.schema import Ask
 from consensus.runs.marks import Marks
 
+LIMITS = {"max_tokens", "timeout_s", "idle_timeout_s"}  # raising one lets a failed seat finish
 _IDLE_AFTER_S = 0.2  # longer than the gap between two stages
 _CALL_ENDS = ("call.finished", "call.failed")
 
