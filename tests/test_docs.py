@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from consensus.cli import cli
+from tests.checks import support as checks
 from tests.fake import Reply
 from tests.forms.support import always_the_first, estimate, is_reading, options_seen
 from tests.scripts import deliberating
@@ -17,6 +18,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def any_question(seen):
+    if checks.is_reading(seen):
+        return checks.as_written(seen)
     if is_reading(seen):
         return Reply('{"form": "choice", "options": ["Rust", "Go"]}')
     if "ESTIMATE:" in seen.prompt:
