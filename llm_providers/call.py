@@ -24,6 +24,7 @@ BACKOFF_S = 0.5
 RATE_LIMIT_BACKOFF_S = 2.0
 _LAST_WAIT = 30  # times that, to outlast a limit that is counted by the minute
 LOCAL_PATIENCE = 6  # a CPU can take many minutes to read a long prompt
+_FLEX_PATIENCE = 5  # the vendors may queue such a call for a quarter of an hour
 _MOST_RESENDS = 5  # each with one more setting mended
 _USAGE_GRACE_S = 2.0
 
@@ -87,7 +88,7 @@ class Call:
         self._timeout_s = self._time_left = timeout_s * patience
         self._idle_s = idle_timeout_s * patience
         self._wake, self._permit = wake, permit
-        self._tries, self._failed_at = 0.0, math.inf
+        self._tries, self._failed_at, self._left_flex = 0.0, math.inf, False
         self._deadline: float | None = None
         self._line: Line | None = None
         self._attempts: list[Attempt] = []
@@ -142,7 +143,12 @@ class Call:
             if turn is None:
                 return
             error, outlook = self._take(turn, tab)
-            if error and error.passing:
+            if error and self._leaves_flex(error):
+                self._wanted = replace(self._wanted, flex=False)
+                self._request, self._left_flex = replace(self._request, flex=False), True
+                self._time_left = self._timeout_s
+                self._tell(Retrying(error, 0))
+            elif error and error.passing:
                 self._pause(error, outlook)
             elif error and resends < _MOST_RESENDS and self._refit(error, tab):
                 resends += 1
@@ -154,13 +160,22 @@ class Call:
         error: ProviderError | None = ProviderError("connection", "The call was not sent")
         try:
             self._permit()
-            self._deadline = deadline = time.monotonic() + self._time_left
+            self._deadline = deadline = time.monotonic() + self._time_left * self._patience
             error = self._attempt(turn, tab)
             self._deadline, self._time_left = None, deadline - time.monotonic()
             self._settle(error)
         finally:
-            outlook = self._gate.leave(turn, error)
+            # That the cheaper tier is full says nothing of the usual one's limits.
+            outlook = self._gate.leave(turn, None if error and self._leaves_flex(error) else error)
         return error, outlook
+
+    @property
+    def _patience(self) -> int:
+        return _FLEX_PATIENCE if self._request.flex else 1
+
+    def _leaves_flex(self, error: ProviderError) -> bool:
+        """The vendors don't fall back to their usual tier by themselves."""
+        return self._request.flex and (error.passing or error.kind in ("timeout", "request"))
 
     def _refit(self, error: ProviderError, tab: Tab) -> bool:
         """Mends the request, if it was turned away for one of its settings."""
@@ -202,7 +217,8 @@ class Call:
                 return ProviderError("connection", "The call was cancelled")
             self._meter.open(tab)
             self._attempts.append(attempt)
-            self._line = line = Line(self._endpoint, self._idle_s, lambda: self._gate.hear(turn))
+            idle_s = self._idle_s * self._patience
+            self._line = line = Line(self._endpoint, idle_s, lambda: self._gate.hear(turn))
         self._tell(Sent())
         try:
             with line:
@@ -259,6 +275,8 @@ class Call:
         text, inline = split_thinking(whole(last.text))
         usages = [attempt.tab.usage for attempt in self._attempts if attempt.tab.usage]
         notes = fitting.differences(self._wanted, self._request) if spoke else []
+        if spoke and self._left_flex:
+            notes.append("The half-price tier did not serve it, so it cost the full price.")
         if last.found and not last.cited:
             notes.append("It cited nothing, so its sources are all that its search found.")
         return Reply(

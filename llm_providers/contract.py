@@ -65,6 +65,7 @@ class Request:
     temperature: float | None = None
     effort: str | None = None  # low, medium or high
     search: bool = False
+    flex: bool = False  # in the cheaper, slower tier
     # Small models can't keep a format unaided. Only the local routes read these two.
     grammar: str | None = None
     schema: Mapping[str, Any] | None = None
@@ -119,6 +120,7 @@ class Usage:
     searches: int = 0
     cost_usd: float | None = None  # the provider's own figure
     cache_write_tokens: int = 0
+    flex: bool = False  # it was served in that tier
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ def fit(endpoint: Endpoint, wanted: Request, usual_tokens: int) -> Request:
         max_tokens=_limit(wanted, wanted.max_tokens or default, traits),
         temperature=wanted.temperature if traits.takes_temperature else None,
         effort=wanted.effort if wanted.effort in traits.efforts else None,
+        flex=wanted.flex and bool(traits.flex_price) and not endpoint.is_free(wanted.model),
         search=wanted.search and route.search_tool is not None and traits.can_search,
     )
     if wanted.system and not traits.takes_system:

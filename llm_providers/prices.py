@@ -27,7 +27,8 @@ def cost_of(endpoint: Endpoint, model: str, usage: Usage) -> float | None:
     fee = _search_fee(endpoint.route, model) if usage.searches else 0.0
     if tokens is None or fee is None:
         return None
-    return float(tokens.total_price) + fee * usage.searches
+    tier = traits_of(endpoint.route, model).flex_price if usage.flex else None
+    return float(tokens.total_price) * (tier or 1) + fee * usage.searches
 
 
 def search_usage(route: Route) -> Usage:

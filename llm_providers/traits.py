@@ -27,6 +27,7 @@ class Traits:
     takes_stream_options: bool = True
     takes_thinking: bool = True  # the setting that asks to see it
     efforts: Collection[str] = ()  # those that are sent. Under any other, it thinks as it would
+    flex_price: float | None = None  # times the usual, in a slower tier that may be full
     most_pictures: int = 100  # in one request, and 0 if it can't see
     picture_tokens: int = 3000  # the least that a picture takes. This is high, for an unknown model
     pixels_a_token: int = 750  # of a picture that takes more

@@ -9,7 +9,9 @@ from pathlib import Path
 from consensus.base.refusal import Refusal
 
 
-def save(file: Path, parts: Iterable[str], *, private: bool = False, advice: str = "") -> None:
+def save(
+    file: Path, parts: Iterable[str | bytes], *, private: bool = False, advice: str = ""
+) -> None:
     """A `private` file is readable by its owner alone. Any other keeps its permissions."""
     try:
         if file.exists() and not (file.is_file() and os.access(file, os.W_OK)):
@@ -28,6 +30,6 @@ def save(file: Path, parts: Iterable[str], *, private: bool = False, advice: str
         raise Refusal(f"{file} can't be written: {error.strerror}. {advice}".strip(), 503) from None
 
 
-def _write(file: Path, parts: Iterable[str]) -> None:
-    with file.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-        stream.writelines(parts)
+def _write(file: Path, parts: Iterable[str | bytes]) -> None:
+    with file.open("wb") as stream:
+        stream.writelines(p if isinstance(p, bytes) else p.encode(errors="replace") for p in parts)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from consensus.forms import CLAIM
 from consensus.requests.schema import Ask, Council
 
-_LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s"}  # they may be raised in mid-batch
+_LIMITS = {"budget_usd", "timeout_s", "idle_timeout_s", "flex"}  # they may be changed in mid-batch
 _SET_BY_SEATING = {"built_in"}
 _OF_A_SEAT = {"model", "provider", "persona", "member", "title", "role"}
 _OF_A_COUNCIL = {
@@ -26,7 +26,7 @@ _OF_A_REQUEST = {
 }
 
 
-def of_request(questions: list[str], ask: Ask) -> str:
+def of_request(questions: object, ask: Ask) -> str:
     """The questions and what the user chose for them, whoever that seats today."""
     return _digest(questions, _choices(ask, _OF_A_REQUEST, _LIMITS))
 

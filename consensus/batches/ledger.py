@@ -1,5 +1,6 @@
 """What the store holds of a batch's rows: how many have ended, at what cost, and with what gaps."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Ledger:
     begun: int = 0
     outcomes: int = 0
     cost_usd: float = 0
+    settled: Counter[str] = field(default_factory=Counter)
     endings: list[Ending] = field(default_factory=list)
 
     @property
@@ -36,7 +38,7 @@ class Ledger:
 
 def read(database: Database, series: str, rounds: int) -> Ledger:
     found = Ledger(missing_seats(database, series, rounds))
-    columns = runs.c["status", "verdict", "answer", "range", "truth"]
+    columns = runs.c["status", "verdict", "answer", "range", "truth", "settled"]
     sums = sa.func.count().label("rows"), sa.func.sum(runs.c.cost_usd).label("cost_usd")
     query = sa.select(*columns, *sums).where(runs.c.series == series).group_by(*columns)
     for group in database.rows(query):
@@ -45,6 +47,7 @@ def read(database: Database, series: str, rounds: int) -> Ledger:
             found.outcomes += group.rows
         found.cost_usd += group.cost_usd or 0
         if group.status == "finished":
+            found.settled[group.settled] += group.rows
             result = Decided(answer=group.answer, range=group.range)
             found.endings.append(Ending(group.rows, group.verdict, result, group.truth))
     return found

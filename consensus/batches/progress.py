@@ -8,6 +8,7 @@ from consensus.base.fields import short_name
 from consensus.base.text import counted, dollars, listed
 from consensus.batches import ledger
 from consensus.batches.batch import Batch, Batches
+from consensus.batches.learning import Audit, audit_of
 from consensus.batches.ledger import Ledger
 from consensus.forms.form import Form
 
@@ -17,7 +18,7 @@ _MARGIN = 1.2
 
 class Progress(Batch):
     status: Status  # paused whenever resuming it would ask something
-    standing: Literal["Ready", "Running", "Paused", "Incomplete", "Failed", "Finished"]
+    standing: Literal["Ready", "Running", "Tried", "Paused", "Incomplete", "Failed", "Finished"]
     done: int  # the rows that lack no seat
     incomplete: int  # the rows that have ended without some seat
     missing: dict[str, int]  # by seat, the rows that lack it
@@ -29,6 +30,7 @@ class Progress(Batch):
     suggested_budget_usd: float
     sentence: str
     on_deletion: str
+    audit: Audit | None
 
 
 def progress_of(batches: Batches, batch: Batch) -> Progress:
@@ -37,13 +39,17 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     verdicts = Counter[str]()
     for ending in rows.endings:
         verdicts[ending.verdict] += ending.rows
-    done = max(0, rows.ended - len(rows.missing))
+    audit = audit_of(batch, rows.settled)
+    reopened = 0 if audit and not audit.falls_short else rows.settled["learned"]
+    done = max(0, rows.ended - len(rows.missing) - reopened)
     status: Status = "finished" if done == batch.rows else "paused" if rows.begun else "ready"
     status = "running" if batches.is_running(batch) else status
     standing = status.title()
+    if status == "paused" and batch.trial and done >= batch.trial:
+        standing = "Tried"
     if status == "paused" and rows.missing:
         standing = "Failed" if verdicts["NO_QUORUM"] == rows.ended else "Incomplete"
-    remaining = batch.row_usd * (batch.rows - rows.ended)
+    remaining = batch.row_usd * (batch.rows - rows.ended + reopened)
     remaining += sum(batch.usd_of(seat) * number for seat, number in missing.items())
     ample = math.ceil(100 * (rows.cost_usd + _MARGIN * remaining)) / 100
     right, wrong, judged = _score(rows, batch.form)
@@ -72,6 +78,7 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
             "remaining_usd": remaining,
             "suggested_budget_usd": max(batch.council.budget_usd, ample),
             "sentence": " ".join(filter(None, sentences)),
+            "audit": audit,
             "on_deletion": _on_deletion(rows),
         }
     )

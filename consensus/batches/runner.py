@@ -15,9 +15,12 @@ def runner_of(batches: Batches) -> Runner:
 
 
 def start(
-    batches: Batches, batch_id: str, budget_usd: float | None = None
+    batches: Batches, batch_id: str, budget_usd: float | None = None, trial: int | None = None
 ) -> threading.Thread | None:
-    """Starts or resumes it. The budget is for the whole batch, with what it has spent before."""
+    """Starts or resumes it. The budget is for the whole batch, with what it has spent before.
+
+    A `trial` asks only so many random rows.
+    """
     runner = runner_of(batches)
 
     def budgeted(batch: Batch) -> Batch:
@@ -26,7 +29,7 @@ def start(
             now = batches.stored.get(batch.id)  # it may have been started since it was read
             raise runner.already_going(is_a_repeat=budget_usd in (None, now.council.budget_usd))
         needed = progress.cost_usd + progress.remaining_usd
-        if budget_usd is None and progress.remaining_usd and needed > before:
+        if budget_usd is None and not trial and progress.remaining_usd and needed > before:
             raise Refusal(
                 f"This batch is estimated at {dollars(needed)}, over its budget of "
                 f"{dollars(before)}. Give it a budget to stop at, such as "
@@ -34,6 +37,6 @@ def start(
                 code="budget",
             )
         batch.council.budget_usd = before if budget_usd is None else budget_usd
-        return batch.model_copy(update={"problem": None, "seconds_left": None})
+        return batch.model_copy(update={"problem": None, "seconds_left": None, "trial": trial})
 
     return runner.start(batch_id, budgeted)

@@ -197,6 +197,7 @@ class Dispatcher:
             temperature=council.temperature,
             effort=None if effort == "default" else effort,
             search=job.search and job.seat.searches,
+            flex=council.flex,
             grammar=prompt.grammar,
             schema=prompt.schema,
         )

@@ -40,7 +40,9 @@ class Planned:
         return self.input_tokens + seen + sum(map(tokens_in, own))
 
 
-def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> float | None:
+def price(
+    seat: Seated, stage: Planned, settings: Settings, *, search: bool, flex: bool = False
+) -> float | None:
     endpoint = settings.endpoints.get(seat.route)
     if endpoint is None:
         return None
@@ -51,9 +53,8 @@ def price(seat: Seated, stage: Planned, settings: Settings, *, search: bool) -> 
     )
     more = search_usage(endpoint.route) if searches else Usage()
     input_tokens = stage.reads(seat) + (more.input_tokens or 0)
-    usage = Usage(
-        input_tokens, stage.output_tokens + MORE_THINKING[seat.effort], searches=more.searches
-    )
+    output_tokens = stage.output_tokens + MORE_THINKING[seat.effort]
+    usage = Usage(input_tokens, output_tokens, searches=more.searches, flex=flex)
     return cost_of(endpoint, seat.model_id, usage)
 
 
@@ -62,7 +63,7 @@ def estimate(stages: Sequence[Planned], council: Sitting, settings: Settings) ->
     askable = {model for model in askable if not obstacle(model, settings)}
     calls = [(seat, stage) for stage in stages for seat in stage.seats if seat.model in askable]
     plain, searched = (
-        [price(seat, stage, settings, search=search) for seat, stage in calls]
+        [price(seat, stage, settings, search=search, flex=council.flex) for seat, stage in calls]
         for search in (False, True)
     )
     prices = searched if council.research else plain

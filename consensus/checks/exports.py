@@ -6,6 +6,7 @@ from pathlib import Path
 from consensus import report
 from consensus.base.schema import Data
 from consensus.base.spreadsheet import csv_lines
+from consensus.base.text import printable
 from consensus.checks.result import DOUBTFUL, MARKS, CheckedClaim, CheckResult, Status
 from consensus.engine import Engine
 
@@ -66,7 +67,7 @@ def as_csv(result: CheckResult) -> Iterator[str]:
         span |= {"start": str(sentence.start), "end": str(sentence.end)}
         bare = {"mark": sentence.mark, "why": causes.get(sentence.start, "")}
         rows += [span | cells for cells in [*map(_cells, by_sentence.get(place, ()))] or [bare]]
-    return csv_lines((row.get(name, "") for name in _COLUMNS) for row in rows)
+    return csv_lines((printable(row.get(name, "")) for name in _COLUMNS) for row in rows)
 
 
 def as_report(engine: Engine, result: CheckResult, root: Path) -> report.Report:

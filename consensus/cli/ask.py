@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 @attachments.options
 @click.option("--follows", metavar="RUN", help="Go on with an earlier run's conversation.")
 @click.option("--prompt", metavar="NAME", help="Ask a saved prompt. The words are NAME=VALUE.")
-@click.option("--research", is_flag=True, default=None, help="Let seats search the web.")
 @shared.weight_option
-@click.option("--rounds", type=int, help="Vote: up to 3. After the first, the seats argue.")
 @shared.thrift_option
 @shared.chair_option
 @click.option("--pace", metavar="PACE", help="Council, board: steady, quick or patient.")
@@ -41,11 +39,7 @@ if TYPE_CHECKING:
     "--online", "online_checks", is_flag=True, default=None, help="Desk: look claims up online."
 )
 @shared.budget_option
-@click.option(
-    "--timeout", "timeout_s", type=float, metavar="SECONDS", help="For each call, with its retries."
-)
-@click.option("--max-tokens", type=int, help="The output limit of each call.")
-@click.option("--temperature", type=float, help="For the models that take one.")
+@shared.call_options
 @click.option(
     "--expect", metavar="VALUE", help="Exit with 3 unless the verdict is this stance or option."
 )

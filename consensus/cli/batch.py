@@ -5,37 +5,59 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from consensus.base import atomic_write
 from consensus.base.files import read_file
 from consensus.base.refusal import Refusal
+from consensus.cli import attachments
 from consensus.cli import session as shared
 from consensus.cli.inputs import build_request
 from consensus.cli.session import Session, pass_session
 
 if TYPE_CHECKING:
-    from consensus.batches.batch import Batch, Batches
+    from consensus.batches.batch import Batches
     from consensus.batches.progress import Progress
-    from consensus.uploads.sheets import Sheet
 
 _REFRESH_S = 0.25
 _FLAGS = {"column": "--column NAME", "budget": "--budget USD"}
 
-column_option = click.option(
-    "--column", metavar="NAME", help="The column to ask: its heading, or its number from 1."
-)
-
 
 @click.command()
-@click.argument("file", type=shared.existing_file)
-@column_option
+@click.argument("table", metavar="FILE", type=shared.existing_file)
+@click.option(
+    "--column", metavar="NAME", help="The column to ask: its heading, or its number from 1."
+)
+@click.option("--template", metavar="TEXT", help="The question, with {{column}} for a cell.")
+@click.option("--truth", metavar="NAME", help="The column of known answers.")
+@click.option(
+    "--options-from",
+    multiple=True,
+    metavar="NAME",
+    help="A column that holds an option's text, which is judged blind. Repeatable.",
+)
 @shared.form_options
 @shared.seating_options
 @shared.weight_option
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A document for every row, such as the rules for labelling. Repeatable.",
+)
+@shared.call_options
 @shared.thrift_option
+@click.option(
+    "--sure",
+    type=float,
+    metavar="SHARE",
+    help="Learned thrift: the whole council's answer on this share of the rows, such as 0.99.",
+)
+@click.option("--flex", is_flag=True, default=None, help="Use half-price tiers, which are slower.")
+@click.option("--try", "trial", type=click.IntRange(1), metavar="N", help="Ask only N random rows.")
 @click.option(
     "--budget",
     "budget_usd",
@@ -46,7 +68,7 @@ column_option = click.option(
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="A .csv or .jsonl file; by default FILE.results.csv.",
+    help="A .csv, .xlsx or .jsonl file; by default FILE.results.csv.",
 )
 @click.option("--yes", is_flag=True, help="Don't ask before starting.")
 @shared.preview_option
@@ -54,28 +76,38 @@ column_option = click.option(
 def batch(
     session: Session,
     /,
-    file: Path,
-    column: str | None,
+    table: Path,
+    files: tuple[Path, ...],
+    sure: float | None,
+    trial: int | None,
     out: Path | None,
     yes: bool,
     preview: bool,
     **options: Any,
 ) -> None:
-    """Vote on every question in a file. The same command again resumes it.
+    """Vote on every row of a table. The same command again resumes it.
 
-    FILE is CSV, TSV, XLSX, JSON or JSON Lines with a `question` column, and perhaps `truth` and
-    `tag`; or one question a line.
+    FILE is CSV, TSV, XLSX, JSON or JSON Lines, or has one question a line. Unless you name them,
+    its columns `question`, `truth` and `tag` are used.
     """
     from consensus.base.text import printable
-    from consensus.batches import runner
+    from consensus.batches import results, runner
     from consensus.batches.batch import Batches
     from consensus.batches.progress import progress_of
+    from consensus.uploads.asking import Asking, read_table
 
-    out = out or file.with_suffix(".results.csv")
-    if out.suffix.lower() not in (".csv", ".jsonl") or out.resolve() == file.resolve():
-        raise Refusal("--out takes a new .csv or .jsonl file.")
-    batches, sheet = Batches(session.engine), read_table(file, column)
-    new = batches.prepare(sheet, build_request(session, "", options), keep=not preview)
+    out = out or table.with_suffix(".results.csv")
+    format_: Any = out.suffix.lower().removeprefix(".")
+    if format_ not in get_args(results.Format) or out.resolve() == table.resolve():
+        raise Refusal("--out takes a new .csv, .xlsx or .jsonl file.")
+    asking = Asking(**{name: options.pop(name) for name in Asking.model_fields})
+    with _naming_the_flag():
+        sheet = read_table(table.name, read_file(table), asking)
+    results.check_fits(sheet, format_)
+    if documents := attachments.read_paths(list(files), preview=preview):
+        options["documents"] = documents
+    batches, ask = Batches(session.engine), build_request(session, "", options)
+    new = batches.prepare(sheet, ask, sure=sure, keep=not preview)
     before = progress_of(batches, new)
     click.echo(printable("\n".join(_plan(before))), err=not preview)
     if preview:
@@ -83,26 +115,20 @@ def batch(
     if not yes and before.done < new.rows and sys.stdin.isatty():
         click.confirm("Start?", default=True, abort=True, err=True)
     with _naming_the_flag():
-        work = runner.start(batches, new.id, options["budget_usd"])
+        work = runner.start(batches, new.id, options["budget_usd"], trial)
     try:
         _show_progress(batches, new.id, work)
     except KeyboardInterrupt:
         batches.pause(new.id)
     after = progress_of(batches, batches.stored.get(new.id))
-    _save(batches, new, out)
-    click.echo(printable(f"{after.sentence} Saved {out}"))
-    if after.done < new.rows:
+    advice = "The votes are kept: run it again with another --out."
+    atomic_write.save(out, results.written(batches, after, format_), advice=advice)
+    click.echo(printable("\n".join([f"{after.sentence} Saved {out}", *_findings(batches, after)])))
+    if after.done < min(new.rows, trial or new.rows):
         fix = "The same command resumes it, and asks only what is missing."
         raise Refusal(f"{after.problem or 'It was stopped.'} {fix}", 500)
     if after.verdicts.get("NO_QUORUM") == new.rows:
         raise Refusal("No row has a verdict, as too many seats abstained.", 500)
-
-
-def read_table(file: Path, column: str | None) -> Sheet:
-    from consensus.uploads.sheets import read_sheet
-
-    with _naming_the_flag():
-        return read_sheet(file.name, read_file(file), column)
 
 
 @contextmanager
@@ -125,6 +151,8 @@ def _plan(batch: Progress) -> Iterator[str]:
         yield from batch.usage.notes
         yield "First prompt: " + batch.usage.first_prompt.replace("\n", "\n  ")
     yield batch.estimate
+    if batch.audit:
+        yield batch.audit.sentence
     if batch.status != "ready":
         rest = f" The rest should cost about {dollars(batch.remaining_usd)}."
         yield f"So far: {batch.sentence}{rest if batch.remaining_usd else ''}"
@@ -148,12 +176,17 @@ def _show_progress(batches: Batches, batch_id: str, work: threading.Thread | Non
             work.join(_REFRESH_S + now.rows / 25_000)  # counting takes longer in a long batch
 
 
-def _save(batches: Batches, batch: Batch, out: Path) -> None:
-    from consensus.batches import results
+def _findings(batches: Batches, batch: Progress) -> Iterator[str]:
+    from consensus.base.text import counted
+    from consensus.batches.jury import jury_of
+    from consensus.batches.quality import quality_of
+    from consensus.batches.review import Paging, rows_of
 
-    write = results.as_csv if out.suffix.lower() == ".csv" else results.as_json_lines
-    advice = "The votes are kept: run it again with another --out."
-    atomic_write.save(out, write(batches, batch), advice=advice)
+    yield from quality_of(jury_of(batches, batch)).sentences
+    if batch.audit:
+        yield batch.audit.sentence
+    if doubtful := rows_of(batches, batch, Paging(view="doubtful", limit=1)).total:
+        yield f"To review: {counted(doubtful, 'row')}. The column `review` says why."
 
 
 COMMANDS = [batch]

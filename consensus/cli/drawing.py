@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from consensus.base.text import printable
-from consensus.fame.leaderboard import Rate
+from consensus.counting.intervals import Rate
 from consensus.forms import FORMS
 from consensus.reading.finding import Finding
 

@@ -94,15 +94,18 @@ def fame(session: Session, kind: Any, group: str | None) -> None:
 
 
 @click.command()
-@click.option("--train", required=True, type=existing_file, help="Votes with their truth.")
+@click.option("--train", type=existing_file, help="Votes with their truth.")
 @click.option("--predict", required=True, type=existing_file, help="Votes to give a chance to.")
-def calibrate(train: Path, predict: Path) -> None:
-    """Learn from one JSON Lines file of votes, and print the chances for another."""
+def calibrate(train: Path | None, predict: Path) -> None:
+    """Learn from one JSON Lines file of votes, and print the chances for another.
+
+    With no --train, it learns from the seats' agreement alone, and prints only the answers.
+    """
     from consensus.base.text import printable
     from consensus.fame import vote_files
 
     lines, notes = vote_files.calibrate(
-        *((file.name, read_file(file)) for file in (train, predict))
+        (train.name, read_file(train)) if train else None, (predict.name, read_file(predict))
     )
     for note in notes:
         click.echo(printable(note), err=True)

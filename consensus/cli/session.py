@@ -134,3 +134,16 @@ form_options = together(
         "--effort", metavar="EFFORT", help="How hard models think: low, medium, high or default."
     ),
 )
+call_options = together(
+    click.option("--research", is_flag=True, default=None, help="Let seats search the web."),
+    click.option("--rounds", type=int, help="Vote: up to 3. After the first, the seats argue."),
+    click.option(
+        "--timeout",
+        "timeout_s",
+        type=float,
+        metavar="SECONDS",
+        help="For each call, with its retries.",
+    ),
+    click.option("--max-tokens", type=int, help="The output limit of each call."),
+    click.option("--temperature", type=float, help="For the models that take one."),
+)

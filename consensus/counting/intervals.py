@@ -2,6 +2,8 @@
 
 from math import sqrt
 
+from consensus.base.schema import Data
+
 _Z = 1.96
 
 
@@ -14,3 +16,21 @@ def wilson(wins: float, trials: float) -> tuple[float, float]:
     return max(0.0, (centre - spread) / (trials + _Z**2)), min(
         1.0, (centre + spread) / (trials + _Z**2)
     )
+
+
+class Rate(Data):
+    wins: float
+    contests: int
+    rate: float | None
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, wins: float, contests: int) -> Rate:
+        low, high = wilson(wins, contests)
+        rate = wins / contests if contests else None
+        return cls(wins=round(wins, 2), contests=contests, rate=rate, low=low, high=high)
+
+    @property
+    def words(self) -> str:
+        return f"{self.rate or 0:.1%} ({self.low:.1%} to {self.high:.1%})"

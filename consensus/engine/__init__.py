@@ -80,7 +80,9 @@ class Engine:
         self, ask: Ask, *, run_id: str = "", series: str | None = None, marks: Marks | None = None
     ) -> str:
         """`series` names the batch or task that asks it, and such a run has an id set for it."""
-        draft = self.draft(ask)
+        return self.launch(self.draft(ask), run_id, series, marks)
+
+    def launch(self, draft: Draft, run_id: str, series: str | None, marks: Marks | None) -> str:
         brief = draft.brief
         if not brief.question:
             raise Refusal("The question is empty. Type a question or a claim.")
@@ -194,8 +196,9 @@ class Engine:
         if not {*changes.came_to_pass, *ticks} <= set(record.kill_criteria):
             raise Refusal("Only the run's own kill criteria can be ticked, word for word.")
         given = changes.model_dump(exclude_unset=True, exclude={"ticks"})
-        if changes.truth is not None:
-            given["truth"] = truth_for(record, changes.truth)
+        for name in ("truth", "reviewed"):
+            if given.get(name) is not None:
+                given[name] = truth_for(record, given[name])
 
         def changed(marks: Marks) -> Marks:
             marks = marks.model_copy(update=given)

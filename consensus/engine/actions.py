@@ -68,6 +68,7 @@ class Resume(Action):
     """Asks again what did not finish: everything, or only these seats' calls."""
 
     seats: list[str] | None = None
+    without_shortcut: bool = False  # a row that learned thrift settled goes on until it is certain
     max_tokens: OutputLimit | None = None
     timeout_s: Seconds | None = None
     idle_timeout_s: Seconds | None = None

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from consensus.base.schema import Data
+from consensus.counting.intervals import Rate
 from consensus.evaluation.trials import Trial
-from consensus.fame.leaderboard import Rate
 from consensus.runs.brief import Sitting
 
 

@@ -92,7 +92,7 @@ class Evaluation:
 
     def _hold(self, **fields: object) -> Record:
         ask = self._ask.model_copy(update=fields)
-        return self._engine.finish(self._group.start(ask, self._group.left_usd))
+        return self._engine.finish(self._group.start(self._engine.draft(ask), self._group.left_usd))
 
     def _trial(self, question: str, known: str, kind: str) -> Trial:
         asked = question + _FINAL_LINE if known else question

@@ -9,9 +9,9 @@ from consensus.base.text import counted
 from consensus.config.settings import Settings
 from consensus.counting import plurality
 from consensus.counting.blocs import Bloc, Vote, exact
+from consensus.counting.intervals import Rate
 from consensus.counting.learning import Rows, cross_validated, ranks
 from consensus.counting.logit import FEWEST_OUTCOMES, Array
-from consensus.fame.leaderboard import Rate
 from consensus.fame.track_schema import Accuracies, Accuracy
 from consensus.forms.choice.earned import Question
 from consensus.records.outcomes import Case, fit_on_choices

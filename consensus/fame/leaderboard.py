@@ -12,7 +12,7 @@ from consensus.base.schema import Data
 from consensus.base.text import counted
 from consensus.calls.availability import locate, obstacle
 from consensus.config.settings import Settings
-from consensus.counting.intervals import wilson
+from consensus.counting.intervals import Rate
 from consensus.seating.line_up import NO_SEAT, ready_models
 from consensus.store.database import Database
 from consensus.store.tables import scores
@@ -27,20 +27,6 @@ _RUNS_OF_A_MODEL = sa.func.sum(scores.c.counts_as_run)
 _RUNS_OF_A_MEMBER = sa.func.count(scores.c.run_id.distinct()).filter(
     scores.c.status.in_(["done", "failed"])
 )
-
-
-class Rate(Data):
-    wins: float
-    contests: int
-    rate: float | None
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, wins: float, contests: int) -> Rate:
-        low, high = wilson(wins, contests)
-        rate = wins / contests if contests else None
-        return cls(wins=round(wins, 2), contests=contests, rate=rate, low=low, high=high)
 
 
 class Entrant(Data):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from consensus.base.text import counted
 from consensus.counting.blocs import Range
-from consensus.fame.leaderboard import Rate
+from consensus.counting.intervals import Rate
 from consensus.fame.track_schema import Error, Errors
 from consensus.records.outcomes import Case
 

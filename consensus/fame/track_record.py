@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from consensus.base.schema import Data
 from consensus.base.text import counted
 from consensus.config.settings import Settings
+from consensus.counting.intervals import Rate
 from consensus.counting.learning import Rows, cross_validated, ranks
 from consensus.counting.logit import FEWEST_OUTCOMES, Array
 from consensus.counting.thrift import unknown_as_dearest
 from consensus.fame.choices import on_choices
-from consensus.fame.leaderboard import Rate
 from consensus.fame.numbers import on_numbers
 from consensus.fame.track_schema import Accuracy, Bin, LineUp, Pair, TrackRecord
 from consensus.forms import CHOICE, CLAIM, NUMBER

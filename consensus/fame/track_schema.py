@@ -1,7 +1,7 @@
 """The track record, as the API gives it."""
 
 from consensus.base.schema import Data
-from consensus.fame.leaderboard import Rate
+from consensus.counting.intervals import Rate
 
 
 class Accuracy(Data):

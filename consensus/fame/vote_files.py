@@ -4,16 +4,14 @@ import math
 import unicodedata
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from consensus.base.options import names_of
 from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.base.text import decode, listed
 from consensus.counting.logit import FEWEST_OUTCOMES, Cast
-from consensus.forms.choice import earned as choices
+from consensus.fame import answers
+from consensus.forms.choice.earned import Question
 from consensus.forms.choice.names import named_in
 from consensus.forms.claim.count import LEANINGS
-from consensus.forms.claim.earned import Fit, Votes
 from consensus.modes.vote.schema import VoteOptions
 from consensus.uploads.headings import as_text
 from consensus.uploads.json_rows import json_lines
@@ -22,12 +20,11 @@ from consensus.uploads.truths import truth_of
 _MOST_NAMED = 5
 
 
-class _Question(NamedTuple):
+class _Line(NamedTuple):
     where: str
     id: Any
-    options: list[str]  # none, for a claim
-    truth: bool | str | None
-    casts: list[Cast]
+    question: Question  # with no options, for a claim
+    truth: str | None
 
 
 class Calibrated(NamedTuple):
@@ -35,23 +32,30 @@ class Calibrated(NamedTuple):
     notes: list[str]
 
 
-def calibrate(train: tuple[str, bytes], predict: tuple[str, bytes]) -> Calibrated:
+def calibrate(train: tuple[str, bytes] | None, predict: tuple[str, bytes]) -> Calibrated:
     """Each file is given as its name and its bytes."""
-    known = [question for question in _read(*train, with_truths=True) if question.truth is not None]
-    need = f"About {FEWEST_OUTCOMES} are needed."
+    asked = _read(*predict, with_truths=False)
+    results: dict[int, dict[str, Any]] = {}
+    if train is None:
+        for due in filter(None, _by_form(asked)):
+            found = answers.by_agreement([each.question for each in due])
+            results |= {id(each): {"answer": a} for each, a in zip(due, found, strict=True)}
+        return Calibrated([{"id": each.id} | results[id(each)] for each in asked], [])
+    known = [line for line in _read(*train, with_truths=True) if line.truth is not None]
+    need, notes = f"About {FEWEST_OUTCOMES} are needed.", []
     if not known:
         raise Refusal(f"No line of {train[0]} has a `truth` to learn from. {need}")
-    asked, notes = _read(*predict, with_truths=False), []
-    results: dict[int, dict[str, Any]] = {}
-    for learn, are_choices in ((_on_claims, False), (_on_choices, True)):
-        lessons = [each for each in known if bool(each.options) == are_choices]
-        due = [each for each in asked if bool(each.options) == are_choices]
-        if due and not lessons:
-            alike = "with" if are_choices else "without"
+    for lessons, due in zip(_by_form(known), _by_form(asked), strict=True):
+        if not due:
+            continue
+        if not lessons:
+            alike = "with" if due[0].question.options else "without"
             raise Refusal(f"{due[0].where}: no line of {train[0]} {alike} `options` has a `truth`.")
-        if due:
-            results |= dict(zip(map(id, due), learn(lessons, due), strict=True))
-        if due and len(lessons) < FEWEST_OUTCOMES:
+        chances = answers.by_outcomes(
+            [(each.question, each.truth or "") for each in lessons], [each.question for each in due]
+        )
+        results |= {id(each): _printed(each, p) for each, p in zip(due, chances, strict=True)}
+        if len(lessons) < FEWEST_OUTCOMES:
             notes.append(f"The lines of {train[0]} with a `truth` are only {len(lessons)}. {need}")
     if new := sorted(_voters(asked) - _voters(known)):
         names = ", ".join(new[:_MOST_NAMED]) + (", …" if len(new) > _MOST_NAMED else "")
@@ -59,27 +63,23 @@ def calibrate(train: tuple[str, bytes], predict: tuple[str, bytes]) -> Calibrate
     return Calibrated([{"id": each.id} | results[id(each)] for each in asked], notes)
 
 
-def _on_claims(known: list[_Question], asked: list[_Question]) -> list[dict[str, Any]]:
-    fit = Fit(Votes.of([each.casts for each in known]), np.array([each.truth for each in known]))
-    sides = {leaning > 0: stance for stance, leaning in LEANINGS.items() if leaning}
-    chances = map(float, fit.predict(Votes.of([each.casts for each in asked])))
-    return [{"p_agree": round(chance, 6), "answer": sides[chance >= 0.5]} for chance in chances]
+def _by_form(lines: list[_Line]) -> list[list[_Line]]:
+    """The claims, and the choices."""
+    return [[each for each in lines if bool(each.question.options) == has] for has in (False, True)]
 
 
-def _on_choices(known: list[_Question], asked: list[_Question]) -> list[dict[str, Any]]:
-    lessons = [choices.Question(each.options, each.casts) for each in known]
-    fit = choices.Fit(lessons, [str(each.truth) for each in known])
-    return [
-        {"answer": max(p, key=p.__getitem__), "p": {name: round(p[name], 6) for name in p}}
-        for p in (fit.predict(choices.Question(each.options, each.casts)) for each in asked)
-    ]
+def _printed(line: _Line, chances: dict[str, float]) -> dict[str, Any]:
+    answer = max(chances, key=chances.__getitem__)
+    if line.question.options:
+        return {"answer": answer, "p": {name: round(p, 6) for name, p in chances.items()}}
+    return {"p_agree": round(chances[answers.AGREE], 6), "answer": answer}
 
 
-def _voters(questions: list[_Question]) -> set[str]:
-    return {cast.model for each in questions for cast in each.casts if cast.vote}
+def _voters(lines: list[_Line]) -> set[str]:
+    return {cast.model for each in lines for cast in each.question.casts if cast.vote}
 
 
-def _read(name: str, data: bytes, *, with_truths: bool) -> list[_Question]:
+def _read(name: str, data: bytes, *, with_truths: bool) -> list[_Line]:
     questions = []
     for line, item in json_lines(name, decode(data, name)):
         where, fields = f"{name}, line {line}", _folded(item)
@@ -91,7 +91,8 @@ def _read(name: str, data: bytes, *, with_truths: bool) -> list[_Question]:
         casts = [_cast(vote, options, f"{where}, vote {n}") for n, vote in enumerate(votes, 1)]
         label = as_text(fields.get("truth")).strip() if with_truths else ""
         truth = _option(label, options, where) if options else truth_of(label, where)
-        questions.append(_Question(where, fields.get("id"), options, truth, casts))
+        side = answers.SIDES[not truth] if isinstance(truth, bool) else truth
+        questions.append(_Line(where, fields.get("id"), Question(options, casts), side))
     if not questions:
         raise Refusal(f"{name} holds no votes.")
     return questions

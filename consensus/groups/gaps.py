@@ -6,14 +6,16 @@ from collections import defaultdict
 import sqlalchemy as sa
 
 from consensus.store.database import Database
-from consensus.store.tables import events, runs, scores
+from consensus.store.tables import FAILED, events, runs, scores
 
 
 def missing_seats(database: Database, series: str, rounds: int) -> dict[str, list[str]]:
     ended = (runs.c.series == series) & (runs.c.status == "finished")
-    failed = sa.select(scores.c.run_id, scores.c.seat).join(runs)
+    # From the few failures to their runs, and not from a long table's runs to their many scores.
+    in_the_series = sa.select(ended).where(runs.c.id == scores.c.run_id).scalar_subquery()
+    failed = sa.select(scores.c.run_id, scores.c.seat).where(FAILED, in_the_series)
     found: dict[str, set[str]] = defaultdict(set)
-    for score in database.rows(failed.where(ended, scores.c.status == "failed")):
+    for score in database.rows(failed):
         found[score.run_id].add(score.seat)
     if rounds > 1:  # the scores hold the first round alone
         later = events.alias()

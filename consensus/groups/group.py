@@ -1,13 +1,13 @@
 """A group: ordinary runs that belong together, under one budget."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from consensus.engine import Engine
 from consensus.groups.gaps import missing_seats
-from consensus.requests.schema import Ask
 from consensus.runs.marks import Marks
+from consensus.seating.draft import Draft, check_budget
 from consensus.store import spending
 from consensus.store.tables import runs
 
@@ -39,11 +39,15 @@ class Group:
         return max(0, self.budget_usd - self.spent_usd)
 
     def start(
-        self, ask: Ask, share_usd: float, run_id: str = "", marks: Marks | None = None
+        self, draft: Draft, share_usd: float, run_id: str = "", marks: Marks | None = None
     ) -> str:
         """Its share of the budget is the run's own budget."""
-        ask = ask.model_copy(update={"budget_usd": share_usd})
-        return self.engine.start(ask, run_id=run_id, series=self.series, marks=marks)
+        brief = draft.brief
+        brief.council.budget_usd, brief.default_budget = share_usd, False
+        if not draft.refusal or draft.refusal.code == "budget":
+            check_budget(brief.estimate.cost_usd if brief.estimate else None, share_usd)
+            draft = replace(draft, refusal=None)
+        return self.engine.launch(draft, run_id, self.series, marks)
 
     def standing(self, rounds: int) -> Standing:
         query = sa.select(*runs.c["id", "status", "verdict", "cost_usd"])

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from consensus.engine import Engine
@@ -10,22 +11,24 @@ from consensus.engine.actions import Resume
 from consensus.groups.group import Group
 from consensus.records.describe import record_of
 from consensus.records.record import Record
-from consensus.requests.schema import Ask
 from consensus.runs.marks import Marks
+from consensus.seating.draft import Draft
 
 LIMITS = {"max_tokens", "timeout_s", "idle_timeout_s"}  # raising one lets a failed seat finish
 _IDLE_AFTER_S = 0.2  # longer than the gap between two stages
 _CALL_ENDS = ("call.finished", "call.failed")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Row:
     run_id: str
     question: str
     marks: Marks
     paid_usd: float | None  # None until it has a run
-    missing: list[str]  # the seats that failed, if it has ended before
+    missing: Sequence[str]  # the seats that failed, if it has ended before
     grant_usd: float = 0
+    draft: Draft | None = None  # once its turn has come
+    without_shortcut: bool = False
     _idle_since: float = math.inf
 
     @property
@@ -33,14 +36,15 @@ class Row:
         """Some seats have answered, and the rest only wait for a rate limit."""
         return time.monotonic() - self._idle_since > _IDLE_AFTER_S
 
-    def ask(self, group: Group, request: Ask) -> Record:
+    def ask(self, group: Group, draft: Draft) -> Record:
         """Asks what it lacks, spending no more than its grant."""
         engine, self._idle_since = group.engine, math.inf
         if self.paid_usd is None:
-            group.start(request, self.grant_usd, self.run_id, self.marks)
+            group.start(draft, self.grant_usd, self.run_id, self.marks)
         else:
-            limits = request.model_dump(include=LIMITS)
-            engine.resume(self.run_id, Resume(budget_usd=self.paid_usd + self.grant_usd, **limits))
+            limits = draft.brief.council.model_dump(include=LIMITS)
+            limits["budget_usd"] = self.paid_usd + self.grant_usd
+            engine.resume(self.run_id, Resume(**limits, without_shortcut=self.without_shortcut))
         self._watch(engine)
         return record_of(engine.state(self.run_id))
 

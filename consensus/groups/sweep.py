@@ -14,6 +14,7 @@ from consensus.groups.row import Row
 from consensus.groups.shares import Shares
 from consensus.records.record import Record
 from consensus.requests.schema import Ask
+from consensus.seating.draft import Draft
 from consensus.store.leases import Lease
 from llm_providers.budget import Need
 
@@ -58,9 +59,16 @@ class Sweep[Item: Kept](ABC):
     def seconds_left(self) -> float | None:
         return None
 
+    def draft(self, row: Row) -> Draft:
+        row.draft = row.draft or self.engine.draft(self.request(row))
+        return row.draft
+
     def estimate(self, row: Row) -> float:
-        whole = self.engine.draft(self.request(row)).brief.estimate
+        whole = self.draft(row).brief.estimate
         return (whole and whole.cost_usd) or 0
+
+    def report(self, **fields: object) -> None:
+        self._keeper.report(self._lease, **fields)
 
     def run(self) -> str | None:
         """Returns what went wrong, if anything did."""
@@ -79,7 +87,7 @@ class Sweep[Item: Kept](ABC):
                 if time.monotonic() > self._reported_at + _REPORT_S:
                     self._reported_at = time.monotonic()
                     news = {"problem": self._trouble(), "seconds_left": self.seconds_left()}
-                    self._keeper.report(self._lease, **news)
+                    self.report(**news)
         return " ".join(filter(None, [self._why_it_stopped(), self._trouble()])) or None
 
     def _may_go_on(self) -> bool:
@@ -102,14 +110,14 @@ class Sweep[Item: Kept](ABC):
             self._out_of_money |= alone
             return False
         row.grant_usd = grant
-        self.open[pool.submit(self._ask, self.due.popleft(), need)] = row
+        self.open[pool.submit(self._ask, self.due.popleft(), self.draft(row), need)] = row
         return True
 
-    def _ask(self, row: Row, need: Need) -> Record | None:
+    def _ask(self, row: Row, draft: Draft, need: Need) -> Record | None:
         """None if its share would not cover it."""
         cost = row.grant_usd  # unless the record says otherwise
         try:
-            record = row.ask(self.group, self.request(row))
+            record = row.ask(self.group, draft)
             cost = row.added_cost(record)
             return record
         except Refusal as refusal:

@@ -30,8 +30,9 @@ def check_against_its_mode(export: Export) -> None:
             b64decode(picture.data, validate=True)
     except ValueError:
         raise Refusal("The export is damaged: a picture is not in Base64.") from None
-    if export.marks.truth is not None:
-        export.marks.truth = truth_for(export, export.marks.truth)
+    for name in ("truth", "reviewed"):
+        if (given := getattr(export.marks, name)) is not None:
+            setattr(export.marks, name, truth_for(export, given))
 
 
 def _could_be_read(reading: Reading | None, export: Export) -> bool:

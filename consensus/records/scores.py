@@ -1,15 +1,18 @@
 """What the store keeps of a run that has ended: its seats' scores, and a vote's outline."""
 
+import json
+from collections import Counter
 from itertools import islice
 
 from consensus.forms import AUTO
 from consensus.modes import mode_of
+from consensus.modes.vote.learned import votes_of
 from consensus.reading.passages import Source
 from consensus.records.describe import record_of
 from consensus.records.record import Record
 from consensus.runs.brief import HIDDEN
 from consensus.runs.events import CallKey
-from consensus.runs.outline import Cited, Outline
+from consensus.runs.outline import Cited, Outline, Settling
 from consensus.runs.state import RunState
 from consensus.store.runs import Row, Scored
 
@@ -20,11 +23,38 @@ def scores_of(state: RunState) -> Scored:
     council = state.brief.council
     is_veiled = state.veiled or HIDDEN in council.weights  # or it was exported while veiled
     if is_veiled or council.form == AUTO or not mode_of(state).offered:
-        return Scored([], None)
+        return Scored([], {})
     record = record_of(state)
-    return Scored(
-        _rows(state, record), outline_of(record).model_dump_json() if record.form else None
-    )
+    return Scored(_rows(state, record), _of_a_vote(record) if record.form else {})
+
+
+def _of_a_vote(record: Record) -> Row:
+    return {
+        "outline": outline_of(record).model_dump_json(),
+        "votes": json.dumps([v.vote if v.counts else None for v in record.rounds[0].seats]),
+        "share": _share(record),
+        "settled": settling_of(record),
+    }
+
+
+def settling_of(record: Record) -> Settling:
+    shortcut = record.council.shortcut
+    if not (shortcut and shortcut.audited):
+        return record.settled
+    if shortcut.margin is None:
+        return "sampled"
+    answer = shortcut.answer(votes_of(record.rounds[0].seats))
+    return "confirmed" if answer in (None, record.answer) else "refuted"
+
+
+def _share(record: Record) -> float | None:
+    """A number's is that of the seats whose own ranges hold it."""
+    if record.answer is None or record.shares:
+        return record.shares.get(str(record.answer))
+    voters = [seat for seat in record.seats if seat.counts]
+    sizes, weights = Counter(seat.provider for seat in voters), record.council.weights
+    held = [(weights[seat.provider] / sizes[seat.provider], seat.dissents) for seat in voters]
+    return sum(weight for weight, dissents in held if not dissents) / sum(w for w, _ in held)
 
 
 def outline_of(record: Record) -> Outline:

@@ -57,6 +57,7 @@ class Council(DeskOptions, PaceOptions, VoteOptions):
     mode: ModeName = DEFAULT_MODE
     weights: dict[ProviderName, Weight] = {}
     research: bool = False
+    flex: bool = False  # the half-price tier, for the models that have one
     budget_usd: Budget = DEFAULT_BUDGET_USD
     timeout_s: Seconds = 600
     idle_timeout_s: Seconds = 180

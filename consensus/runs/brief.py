@@ -20,6 +20,7 @@ from consensus.base.options import Option
 from consensus.base.refusal import MOST_SEATS
 from consensus.base.schema import Data, is_empty
 from consensus.base.text import listed
+from consensus.counting.shortcut import Shortcut
 from llm_providers.messages import Picture
 
 CHAIR = "chair"  # the chair's seat id
@@ -72,6 +73,7 @@ class Sitting(Data):
     chair: Seated | None = None
     weights: dict[ProviderName, Weight] = {}
     research: bool = False
+    flex: bool = False
     budget_usd: float = DEFAULT_BUDGET_USD
     timeout_s: float = 600
     idle_timeout_s: float = 180
@@ -82,6 +84,7 @@ class Sitting(Data):
     # The modes' own options, which only they read.
     rounds: int = 1
     thrift: bool = False
+    shortcut: Shortcut | None = Field(default=None, exclude_if=is_empty)  # a table has learned it
     corrections: bool = False
     pace: str = "steady"
     style: str = "diff"

@@ -78,6 +78,7 @@ class RunResumed(Event):
 class Retried(RunResumed):
     action: Literal["retry"] = "retry"
     seats: list[str] | None = None  # whose unfinished calls are asked again; None for everyone's
+    without_shortcut: bool = False
     max_tokens: int | None = None
     timeout_s: float | None = None
     idle_timeout_s: float | None = None

@@ -11,6 +11,7 @@ class Marks(Schema):
     kind: Kind | None = None
     tag: Name | None = None
     truth: Truth | None = None
+    reviewed: Truth | None = None  # a person's answer to a table's row, which is no outcome
     came_to_pass: list[str] = []  # of a board's kill criteria
 
     @property

@@ -1,7 +1,12 @@
 """What a group shows of each of its votes. It is stored beside the log, which need not be read."""
 
+from typing import Literal
+
 from consensus.base.schema import Data
 from consensus.runs.result import Reason
+
+# Learned thrift either settles a row, or has it counted out: to learn from, or as an audit.
+Settling = Literal["count", "learned", "sampled", "confirmed", "refuted"]
 
 
 class Cited(Data):

@@ -172,6 +172,8 @@ class RunState:
                 self.verdict = None
             case events.Retried():
                 self.verdict = None
+                if event.without_shortcut:
+                    self.brief.council.shortcut = None
             case events.Picked():
                 self.picked = event.pick
 

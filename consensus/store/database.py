@@ -63,10 +63,10 @@ class Database:
         with self._turn_to_write, self.reading() as connection, connection.begin():
             yield connection
 
-    def rows(self, query: sa.Executable) -> Sequence[sa.Row[Any]]:
+    def rows(self, query: sa.Executable) -> Sequence[sa.Row[*tuple[Any, ...]]]:
         """One query, asked again if a restart of PostgreSQL cuts it short."""
 
-        def read() -> Sequence[sa.Row[Any]]:
+        def read() -> Sequence[sa.Row[*tuple[Any, ...]]]:
             with self.reading() as connection:
                 return connection.execute(query).all()
 

@@ -23,6 +23,7 @@ CHANNEL = "consensus_runs"
 _TITLE_LENGTH = 300
 _DELETED_AT_A_TIME = 100  # others may write in between
 _INSERT_EVENTS = events.insert()
+_UNSCORED = dict.fromkeys(("outline", "votes", "share", "settled"))
 
 
 _SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
@@ -30,7 +31,7 @@ _SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd
 
 class Scored(NamedTuple):
     rows: list[Row]  # of the `scores` table
-    outline: str | None
+    summary: Row  # what is added to its row of `runs`
 
 
 class Store:
@@ -87,13 +88,18 @@ class Store:
                 raise Refusal("Another process has stopped this run, or taken it over.", 409)
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
             if types & {"verdict", "run.resumed", "run.finished"}:
-                summary = _summary(state) | {"outline": scored and scored.outline}
+                summary = _summary(state) | (scored.summary if scored else _UNSCORED)
                 connection.execute(runs.update().where(runs.c.id == state.id), summary)
             if scored is not None:
                 scoring.rescore(connection, state.id, scored.rows)
                 connection.execute(leases.delete().where(lease.row))
 
         self._database.write(insert, lambda: self._has(state.id, entries))
+
+    def summarize(self, state: RunState) -> None:
+        """For a run that ended before its summary had all of today's columns."""
+        summary = _summary(state) | self._score(state).summary
+        self._database.change(runs.update().where(runs.c.id == state.id).values(summary))
 
     def _has(self, run_id: str, entries: Sequence[Entry]) -> bool:
         stored = self._events(run_id, entries[0].seq - 1)
@@ -180,8 +186,8 @@ def _missing(run_id: str) -> Refusal:
 
 
 def _marked(marks: Marks) -> Row:
-    row = {"truth": marks.truth, "tag": marks.tag, "marks": marks.model_dump_json()}
-    return row | {"marked_at": time.time()}
+    row = {"truth": marks.truth, "reviewed": marks.reviewed, "tag": marks.tag}
+    return row | {"marks": marks.model_dump_json(), "marked_at": time.time()}
 
 
 def _summary(state: RunState) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 HEAD = "0002"
+FAILED = sa.text("status = 'failed'")  # an index is only used for these very words
 metadata = sa.MetaData()
 
 
@@ -42,12 +43,16 @@ runs = sa.Table(
     sa.Column("answer", Json),
     sa.Column("range", Json),
     sa.Column("outline", sa.Text),  # of a vote that has ended
+    sa.Column("votes", sa.Text),  # likewise: each seat's first, as JSON
+    sa.Column("share", sa.Double),  # of the weight cast, on the answer's side
+    sa.Column("settled", sa.String),
     sa.Column("split", sa.Boolean, nullable=False),
     sa.Column("cost_usd", sa.Double),
     sa.Column("follows", sa.String, index=True),
     sa.Column("thread", sa.String),  # the id of its conversation's first run, if it is a follow-up
     sa.Column("kind", sa.String, nullable=False),
     sa.Column("truth", Json, index=True),
+    sa.Column("reviewed", Json),
     sa.Column("tag", sa.String),
     sa.Column("marks", sa.Text, nullable=False),
     sa.Column("marked_at", sa.Double, index=True),
@@ -120,6 +125,7 @@ scores = sa.Table(
         *("model", "kind", "counts_as_run", "abstained", "picked", "ranked_first"),
         *("seconds", "cost_usd"),
     ),
+    sa.Index("ix_scores_failed", "run_id", sqlite_where=FAILED, postgresql_where=FAILED),
 )
 
 # Named items: members, packs, prompts, tasks and batches.

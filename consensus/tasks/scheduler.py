@@ -161,7 +161,7 @@ class Scheduler:
 
     def _start(self, task: Task, run_id: str) -> None:
         try:
-            self._group(task).start(task.plan.ask, self._share(task), run_id)
+            self._group(task).start(self._engine.draft(task.plan.ask), self._share(task), run_id)
         except Refusal as refusal:
             # A lost pack is shown for just as long as it is lost.
             problem = None if self._lost(task.plan) else refusal.message

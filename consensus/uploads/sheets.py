@@ -17,14 +17,14 @@ from consensus.uploads.delimited import delimited
 from consensus.uploads.documents import OLD_OFFICE, check_unpacked_size
 from consensus.uploads.headings import as_text, heads_the_question, is_header, meaning, spelling
 from consensus.uploads.json_rows import table_rows
-from consensus.uploads.xlsx_cells import Line, Uncalculated, xlsx_pages
+from consensus.uploads.xlsx_cells import Dated, Line, Uncalculated, xlsx_pages
 
 ColumnRole = Literal["question", "truth", "tag"]
 Page = Callable[[], Iterable[Line]]
 _HEADER_WITHIN = 30
 _MOST_COLUMNS = 500
 _MOST_CELLS = 5_000_000
-_FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+FORMULA_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOT_A_ROW = re.compile(r"```\w*|(?:grand )?totals?:?", re.IGNORECASE)
 
 
@@ -34,10 +34,20 @@ class Sheet(Data):
     rows: list[list[Any]]
     lines: list[int]  # where each row is in the file
     chosen: dict[ColumnRole, int] = {}  # a role that is not here goes by the headings
+    template: list[str | int] = []  # words, and the places of the columns that go between them
+    option_places: list[int] = []  # of the columns that hold the options' texts
+    dated: set[int] = set()  # the columns in which a workbook had dates
+
+    @property
+    def sent(self) -> list[int]:
+        """The columns that a template or the options put before the seats."""
+        in_template = (part for part in self.template if isinstance(part, int))
+        return list(dict.fromkeys([*in_template, *self.option_places]))
 
     def find(self, *names: str) -> int | None:
         """The place of the first of these columns that is there, and has no role yet."""
-        free = [(i, c) for i, c in enumerate(self.columns) if i not in self.chosen.values()]
+        taken = {*self.chosen.values(), *self.sent}
+        free = [(place, column) for place, column in enumerate(self.columns) if place not in taken]
         for reading in (spelling, meaning):
             for name in names:
                 found = [place for place, column in free if reading(column) == name]
@@ -63,10 +73,17 @@ class Sheet(Data):
     def place(self, role: ColumnRole, *names: str) -> int | None:
         return self.chosen[role] if role in self.chosen else self.find(*names)
 
+    def places_of(self, column: str | None) -> list[int]:
+        """By its heading, or its number. With none, the columns that are headed as questions."""
+        found = [place for place, name in enumerate(self.columns) if name == column] or [
+            place for place, name in enumerate(self.columns) if heads_the_question(name, column)
+        ]
+        return found or ([_number(column) - 1] if 0 < _number(column) <= len(self.columns) else [])
+
     def questions(self) -> list[str]:
         questions = self.cells(self.place("question", *headings.QUESTION))
         for line, question in zip(self.lines, questions, strict=True):
-            if not question or _FORMULA_ERROR.fullmatch(question):
+            if not question or FORMULA_ERROR.fullmatch(question):
                 fault = f"the error {question} for a question" if question else "no question"
                 raise Refusal(f"{self.name}, row {line}, has {fault}. Fill it in, or delete it.")
         return questions
@@ -74,14 +91,15 @@ class Sheet(Data):
 
 def read_sheet(name: str, data: bytes, column: str | None = None) -> Sheet:
     """`column` holds the questions. It is a heading, or a number that counts from 1."""
-    check_file_size(name, data)
     column = (column or "").strip() or None
-    sheet = _read(name, data, column)
+    sheet = read_cells(name, data, column)
     sheet.chosen = {"question": _question_place(sheet, column)}
     return sheet
 
 
-def _read(name: str, data: bytes, column: str | None) -> Sheet:
+def read_cells(name: str, data: bytes, column: str | None) -> Sheet:
+    """The header is found by the one `column` that it is known to have."""
+    check_file_size(name, data)
     suffix = PurePath(name).suffix.lower()
     if data.startswith(OLD_OFFICE):
         raise Refusal(f"{name} is an old Excel file, or has a password. Save it as XLSX or CSV.")
@@ -101,12 +119,9 @@ def _read(name: str, data: bytes, column: str | None) -> Sheet:
 
 
 def _question_place(sheet: Sheet, column: str | None) -> int:
-    columns = sheet.columns
-    found = [place for place, name in enumerate(columns) if name == column] or [
-        place for place, name in enumerate(columns) if heads_the_question(name, column)
-    ]
+    columns, found = sheet.columns, sheet.places_of(column)
     if len(found) > 1:
-        names = _quoted([columns[place] for place in found])
+        names = quoted([columns[place] for place in found])
         raise Refusal(
             f"{sheet.name} is ambiguous: {names} could each be the question. Say which column to "
             "ask, by its heading or its number.",
@@ -114,21 +129,19 @@ def _question_place(sheet: Sheet, column: str | None) -> int:
         )
     if found:
         return found[0]
-    if 0 < _number(column) <= len(columns):
-        return _number(column) - 1
     raise _no_such_column(sheet.name, column, columns)
 
 
 def _no_such_column(name: str, column: str | None, first_row: Sequence[Any]) -> Refusal:
     fault = f"no column “{column[:80]}”" if column else "no column headed 'question'"
     return Refusal(
-        f"{name} has {fault}. It begins with {_quoted(first_row)}. Say which column to ask, by "
+        f"{name} has {fault}. It begins with {quoted(first_row)}. Say which column to ask, by "
         "its heading, or by its number if there are no headings.",
         code="column",
     )
 
 
-def _quoted(cells: Sequence[Any]) -> str:
+def quoted(cells: Sequence[Any]) -> str:
     texts = [as_text(cell).strip() for cell in cells]
     names = [f"“{text[:40]}{'…' if len(text) > 40 else ''}”" for text in texts[:12]]
     return listed([*names, "more"] if len(texts) > len(names) else names)
@@ -210,6 +223,7 @@ def _sheet(name: str, columns: list[str], lines: Iterable[Line]) -> Sheet:
             )
         sheet.rows.append(cells + [None] * (len(columns) - len(cells)))
         sheet.lines.append(number)
+        sheet.dated.update(place for place, cell in enumerate(cells) if isinstance(cell, Dated))
         _check_size(name, len(sheet.rows), len(columns))
     if not sheet.rows:
         raise Refusal(f"{name} holds no questions.")

@@ -23,6 +23,10 @@ class Uncalculated(str):
     cell: str
 
 
+class Dated(str):
+    """A date or a time, as ISO 8601 writes it."""
+
+
 def xlsx_pages(name: str, data: bytes) -> dict[str, Callable[[], Iterator[Line]]]:
     """For each visible sheet, by its title, what reads its rows."""
     from openpyxl import load_workbook
@@ -66,10 +70,12 @@ def _plain(cell: Any) -> Any:
     if isinstance(found, list):  # rich text
         found = marked((_look(run), str(run)) for run in found)
     if isinstance(found, str):  # XML can't hold control characters, so Excel spells them out
-        found = re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), found)
+        found = re.sub("_x(00[01][0-9A-F]|005F)_", lambda code: chr(int(code[1], 16)), found)
         return re.sub("\r\n?", "\n", found)
-    if isinstance(found, datetime) and found.time() == time():
-        return found.date().isoformat()
+    if isinstance(found, datetime):
+        return Dated(found.date() if found.time() == time() else found)
+    if isinstance(found, int) and re.fullmatch("00+", cell.number_format):
+        return str(found).zfill(len(cell.number_format))
     if cell.data_type == "n" and found is not None and re.search("[0#] ?%", cell.number_format):
         return f"{found * 100:.12g}%"
     return found if isinstance(found, int | float | None) else str(found)

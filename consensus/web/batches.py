@@ -1,37 +1,61 @@
 """The API for batches."""
 
-from typing import Literal
-
 from flask import Response
+from pydantic import PositiveInt
 
 from consensus.base.fields import Budget
-from consensus.base.refusal import Refusal
+from consensus.base.refusal import Refusal, refusing_invalid
 from consensus.base.schema import Data, Schema
 from consensus.base.text import slug
-from consensus.batches import results, runner
+from consensus.batches import results, review, runner
 from consensus.batches.batch import Batches
+from consensus.batches.jury import jury_of
 from consensus.batches.progress import Progress, progress_of
+from consensus.batches.quality import Quality, quality_of
+from consensus.batches.review import Paging, Review, TableRows
 from consensus.groups.runner import ALREADY_STARTED
+from consensus.modes.vote.schema import FormName
 from consensus.requests.schema import Ask
-from consensus.uploads.sheets import read_sheet
+from consensus.uploads.asking import Asking, first_look, read_table
+from consensus.uploads.headings import as_text
 from consensus.web.exchange import Api, Named, Upload, attachment, engine
 
 api = Api("batches", __name__, url_prefix="/api")
-_MEDIA = {"csv": "text/csv", "jsonl": "application/jsonl"}
+_MEDIA = {
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+_FIRST_ROWS, _LONGEST_SHOWN = 5, 200
 
 
-class Choices(Data):
+class Choices(Asking):
+    """In the address, or as fields beside the file. A list's field is repeated."""
+
     council: str | None = None
+    form: FormName | None = None
+    options: list[str] = []
+    unit: str | None = None
     thrift: bool | None = None
-    column: str | None = None  # the heading or number of the column to ask
+    flex: bool | None = None
+    sure: float | None = None
+    preview: bool = False  # nothing is stored
 
 
 class Start(Schema):
     budget_usd: Budget | None = None
+    rows: PositiveInt | None = None  # only so many, at random, as a trial
 
 
 class Format(Data):
-    format: Literal["csv", "jsonl"] = "csv"
+    format: results.Format = "csv"
+
+
+class Columns(Data):
+    columns: list[str]
+    question: str | None  # the one that is headed as such
+    rows: int
+    first_rows: list[list[str]]
 
 
 class AllBatches(Data):
@@ -46,12 +70,29 @@ def all_batches() -> AllBatches:
     return AllBatches(batches=[progress_of(batches, batch) for batch in newest_first])
 
 
+@api.call("POST /batches/columns")
+def columns(file: Upload) -> Columns:
+    """A file's columns and first rows. Stores nothing."""
+    sheet = first_look(file.name, file.data)
+    return Columns(
+        columns=[name or str(place) for place, name in enumerate(sheet.columns, 1)],
+        question=sheet.columns[sheet.chosen["question"]] if sheet.chosen else None,
+        rows=len(sheet.rows),
+        first_rows=[
+            [as_text(cell)[:_LONGEST_SHOWN] for cell in row] for row in sheet.rows[:_FIRST_ROWS]
+        ],
+    )
+
+
 @api.call("POST /batches", 201)
 def prepare(file: Upload, query: Choices) -> Progress:
-    """Read a file of questions, and give the columns used and the estimate. Calls nothing."""
-    ask = Ask(**query.model_dump(exclude={"column"}, exclude_none=True))
-    sheet = read_sheet(file.name, file.data, query.column)
-    return progress(Batches(engine()).prepare(sheet, ask).id)
+    """Read a table, and give the columns used, the first prompts and the price. Calls nothing."""
+    with refusing_invalid("The request"):
+        ask = Ask(**query.model_dump(include=set(Ask.model_fields), exclude_defaults=True))
+    batches, sheet = Batches(engine()), read_table(file.name, file.data, query)
+    return progress_of(
+        batches, batches.prepare(sheet, ask, sure=query.sure, keep=not query.preview)
+    )
 
 
 @api.call("GET /batches/<batch_id>")
@@ -65,7 +106,7 @@ def progress(batch_id: str) -> Progress:
 def start(batch_id: str, body: Start) -> Progress:
     """Start or resume it. The budget is for the whole batch. Sent twice, it starts once."""
     try:
-        runner.start(Batches(engine()), batch_id, body.budget_usd)
+        runner.start(Batches(engine()), batch_id, body.budget_usd, body.rows)
     except Refusal as refusal:
         if refusal.code != ALREADY_STARTED:
             raise
@@ -79,14 +120,35 @@ def pause(batch_id: str) -> Progress:
     return progress(batch_id)
 
 
+@api.call("GET /batches/<batch_id>/rows")
+def rows(batch_id: str, query: Paging) -> TableRows:
+    """Its rows, or those that await a person."""
+    batches = Batches(engine())
+    return review.rows_of(batches, batches.stored.get(batch_id), query)
+
+
+@api.call("PUT /batches/<batch_id>/rows/<int:row>")
+def settle(batch_id: str, row: int, body: Review) -> Named:
+    """Give a person's answer to a row. It is kept apart from the jury's."""
+    batches = Batches(engine())
+    review.settle(batches, batches.stored.get(batch_id), row, body)
+    return Named(id=batch_id)
+
+
+@api.call("GET /batches/<batch_id>/quality")
+def quality(batch_id: str) -> Quality:
+    """Agreement, win rates, each seat against the jury, and accuracy where it can be known."""
+    batches = Batches(engine())
+    return quality_of(jury_of(batches, batches.stored.get(batch_id)))
+
+
 @api.call("GET /batches/<batch_id>/results", 200, *_MEDIA.values())
 def download(batch_id: str, query: Format) -> Response:
     """Your columns, with the verdict and each seat's vote."""
     batches = Batches(engine())
     batch = batches.stored.get(batch_id)
-    write = results.as_csv if query.format == "csv" else results.as_json_lines
     name = f"{slug(batch.name.rpartition('.')[0]) or 'batch'}.results.{query.format}"
-    return attachment(write(batches, batch), _MEDIA[query.format], name)
+    return attachment(results.written(batches, batch, query.format), _MEDIA[query.format], name)
 
 
 @api.call("DELETE /batches/<batch_id>")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, get_type_hints
+from typing import Any, get_origin, get_type_hints
 
 from flask import Blueprint, Response, current_app, request
 from pydantic import BaseModel
@@ -86,9 +86,7 @@ def _arguments(hints: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     with refusing_invalid("The request"):
         if "query" in hints:
-            found["query"] = hints["query"].model_validate(
-                {k: v for k, v in request.args.items() if v}
-            )
+            found["query"] = hints["query"].model_validate(_fields(hints["query"]))
         if "body" in hints:
             found["body"] = (
                 _json() if hints["body"] is Any else hints["body"].model_validate(_json())
@@ -98,6 +96,15 @@ def _arguments(hints: dict[str, Any]) -> dict[str, Any]:
             raise Refusal("Send the file as the form field `file`.")
         found["file"] = Upload(file.filename or "", file.read())
     return found
+
+
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    """From the address, or from beside an upload, where they may be of any length."""
+    given = request.values if request.mimetype == "multipart/form-data" else request.args
+    lists = {n for n, field in model.model_fields.items() if get_origin(field.annotation) is list}
+    # A browser sends a form's line breaks as CRLF.
+    texts = {name: [t.replace("\r\n", "\n") for t in all_ if t] for name, all_ in given.lists()}
+    return {name: found if name in lists else found[0] for name, found in texts.items() if found}
 
 
 def _json() -> Any:

@@ -21,7 +21,12 @@ def check(check_id: str) -> str:
     return other("check")
 
 
-@blueprint.get("/<any(check, history, office, fame, tasks, settings):page>")
+@blueprint.get("/tables/<batch_id>")
+def table(batch_id: str) -> str:
+    return other("tables")
+
+
+@blueprint.get("/<any(check, tables, history, office, fame, tasks, settings):page>")
 def other(page: str) -> str:
     modes = {name: mode.for_the_page for name, mode in MODES.items()}
     return render_template("page.html", page=page, modes=modes, scripts=_scripts())

@@ -76,6 +76,7 @@ def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens"
     fields = {
         limit_name: request.max_tokens,
         "temperature": request.temperature,
+        "service_tier": "flex" if request.flex else None,
         "tools": [endpoint.route.search_tool] if with_tool else None,
     }
     return {name: value for name, value in fields.items() if value is not None}

@@ -5,6 +5,7 @@ from base64 import b64decode
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -58,6 +59,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         automatic_continuation=False,
         store=False,
+        service_tier=types.ServiceTier.FLEX if request.flex else None,
     )
     contents: list[Any] = [
         {"role": "user" if turn.role == "user" else "model", "parts": [*map(_block, turn.blocks)]}
@@ -81,7 +83,8 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
             if usage := chunk.get("usageMetadata"):
                 counts = {name: count for name, count in usage.items() if isinstance(count, int)}
                 spent = before + Counter(counts | {"searches": searches})
-                yield _usage(spent)
+                flex = request.flex and usage.get("serviceTier", "flex").lower() == "flex"
+                yield replace(_usage(spent), flex=flex)
             token = candidate.get("continuationToken") or token
             reason = candidate.get("finishReason") or reason
             if blocked := (chunk.get("promptFeedback") or {}).get("blockReason"):

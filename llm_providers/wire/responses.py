@@ -45,7 +45,7 @@ def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
                 case "reasoning.search_results":
                     yield from citations(event.get("results") or ())
                 case "completed" | "incomplete" | "failed" as status:
-                    yield from _ending(status, event.get("response") or {}, refusal)
+                    yield from _ending(status, event.get("response") or {}, refusal, request.flex)
 
 
 def _block(block: str | Picture) -> Json:
@@ -54,7 +54,7 @@ def _block(block: str | Picture) -> Json:
     return {"type": "input_image", "image_url": block.url, "detail": "auto"}
 
 
-def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
+def _ending(status: str, response: Json, refusal: str, flex: bool) -> Iterator[Piece]:
     if usage := response.get("usage"):
         ticks = usage.get("cost_in_usd_ticks")
         own_cost = ticks / _TICKS_PER_USD if ticks else (usage.get("cost") or {}).get("total_cost")
@@ -66,6 +66,7 @@ def _ending(status: str, response: Json, refusal: str) -> Iterator[Piece]:
             cache_write_tokens=cache.get("cache_write_tokens") or 0,
             searches=sum(map(_is_search, response.get("output") or ())) + _searches(usage),
             cost_usd=own_cost,
+            flex=flex and response.get("service_tier") in ("flex", None),
         )
     status = response.get("status") or status  # Perplexity has no `response.incomplete` event
     if status == "failed":

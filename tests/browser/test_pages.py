@@ -126,15 +126,15 @@ def test_a_task_is_scheduled_and_shows_its_last_change(page, fake, engine, user)
 
 def test_a_batch_earns_a_probability_and_ranks_are_adopted_in_one_click(page, user, fake):
     user.set(seats=[HAIKU, LUNA])
-    page.goto("/tasks")
+    page.goto("/tables")
     rows = "\n".join(["question;truth;tag", *(f"Claim {n};{n % 4 > 0};seas" for n in range(20))])
     page.get_by_label("Choose a file").set_input_files(
         {"name": "q.csv", "mimeType": "text/csv", "buffer": rows.encode()}
     )
-    expect(page.locator(".task")).to_contain_text("Estimate: about $")
+    expect(page.locator("main")).to_contain_text("Estimate: about $")
     assert fake.calls == []
-    press(page, "Start")
-    expect(page.locator(".task")).to_contain_text("15 right, 5 wrong")
+    press(page, "Ask all 20 rows")
+    expect(page.locator("main")).to_contain_text("15 right, 5 wrong")
     page.goto("/")
     ask(page)
     page.get_by_text("Filed under").wait_for()
@@ -155,15 +155,3 @@ def test_every_key_is_checked_in_one_click(page, fake):
     page.goto("/settings")
     press(page, "Check the keys")
     expect(page.get_by_text("Check failed")).to_have_count(8)
-
-
-def test_a_batchs_rows_open_from_its_card(page, user, tmp_path):
-    user.ask("Not in the batch")
-    (file := tmp_path / "rows.txt").write_text("Is it one?\nIs it two?\n")
-    page.goto("/tasks")
-    page.get_by_label("Choose a file").set_input_files(file)
-    press(page, "Start")
-    page.get_by_text("2 of 2 questions done").wait_for()
-    page.get_by_role("link", name="Open the rows").click()
-    expect(page.locator(".title")).to_contain_text(["Is it", "Is it"])
-    expect(page.locator(".title")).to_have_count(2)

@@ -50,6 +50,7 @@ class Seen:
     received_at: float = field(default_factory=time.time)
     finished_at: float | None = None
     hung_up: bool = False
+    tier: str | None = None
     billed: tuple = (0, 0)  # tokens read and written, if the fake is metered
 
     def __post_init__(self):
@@ -101,6 +102,7 @@ class Fake:
         self.list_reply = None
         self.metered = False  # counts tokens, stops at the output limit, and keeps a bill
         self.picture_tokens = {}  # what each route bills for one, if it is metered
+        self.tier = None  # in which the Responses format says that it served
         self.requests = []
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
@@ -139,7 +141,7 @@ class Fake:
                 headers = {n.lower(): v.strip() for n, _, v in (h.partition(":") for h in lines)}
                 raw = await reader.readexactly(int(headers.get("content-length", 0)))
                 path = first.split()[1].partition("?")[0]
-                seen = Seen(path.split("/")[1], path, headers, raw.decode())
+                seen = Seen(path.split("/")[1], path, headers, raw.decode(), tier=self.tier)
                 self.requests.append(seen)
                 reply = self._reply_to(seen)
                 if self.metered and reply.body is None:
@@ -209,6 +211,7 @@ class _Exchange:
         self.writer.write(b"0\r\n\r\n")
 
     async def _stream(self, reply, wire):
+        wire.tier = self.seen.tier
         if any(self.seen.billed):
             wire.input_tokens, wire.output_tokens = self.seen.billed
         began, size = time.monotonic() + reply.first_token_s, reply.chunk_characters

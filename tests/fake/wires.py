@@ -13,6 +13,7 @@ def typed(type_, **fields):
 
 class Wire:
     input_tokens, output_tokens = 300, 200
+    tier = None
 
 
 class Chat(Wire):
@@ -79,7 +80,8 @@ class Responses(Wire):
         status = "incomplete" if reason == "length" else "completed"
         usage = {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
         refusal = typed("response.refusal.delta", delta="No.") if reason == "refused" else ""
-        return refusal + typed(f"response.{status}", response={"status": status, "usage": usage})
+        response = {"status": status, "usage": usage, "service_tier": self.tier}
+        return refusal + typed(f"response.{status}", response=response)
 
 
 class Anthropic(Wire):

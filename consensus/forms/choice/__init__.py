@@ -155,12 +155,12 @@ class ChoiceForm(Form):
 
     @cached_property
     def _turns(self) -> dict[str, int]:
-        """By seat. The question moves them all on, so that no seat always gets the same order."""
+        """By seat. What is asked moves them all on, so that no seat always gets the same order."""
         council = self.brief.council
         sizes = Counter(seat.provider for seat in council.seats)
         weights = (exact(council.weights[s.provider]) / sizes[s.provider] for s in council.seats)
         turns = order.dealt(tuple(weights), order.turns_needed(self._fixed))
-        start = zlib.crc32(self.brief.question.encode())
+        start = zlib.crc32("".join([self.brief.question, *self._texts.values()]).encode())
         return {seat.id: start + turn for seat, turn in zip(council.seats, turns, strict=True)}
 
     def _as_seen_by(self, seat: Seated) -> dict[str, str]:

@@ -11,7 +11,7 @@ from consensus.counting.blocs import NO_QUORUM, PENDING, Bloc
 from consensus.forms import AUTO, form_of
 from consensus.forms.form import Form
 from consensus.modes.stages import grounding
-from consensus.modes.vote import reasons, sentences, understanding, wording
+from consensus.modes.vote import learned, reasons, sentences, understanding, wording
 from consensus.modes.vote.ballots import UNDECIDED, blocs, ends_the_argument, voices
 from consensus.modes.vote.schema import VoteResult
 from consensus.runs import events
@@ -29,7 +29,7 @@ def announce(state: RunState) -> Iterator[events.AnyEvent]:
         return
     form, round_ = form_of(state.brief), _last_round(state)
     seats = voices(state, round_)
-    standing = blocs(seats, state.brief.council.weights)
+    standing = blocs(learned.counted(state.brief, seats), state.brief.council.weights)
     every = list(standing.values())
     tally = events.Tally(
         round=round_,
@@ -79,6 +79,7 @@ def result(state: RunState, weights: Mapping[str, float] | None = None) -> VoteR
         sentence=last.sentence,
         verdict=last.verdict if final else None,
         split=last.split,
+        settled="learned" if learned.is_settled_so(state.brief, last.seats) else "count",
         correction=reasons.correction(last),
         first_verdict=rounds[0].verdict,
         fragility=last.fragility,
@@ -118,7 +119,8 @@ def _verdict(form: Form, every: Sequence[Bloc], seats: Sequence[Voice]) -> str |
 
 def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
     form, seats = form_of(state.brief), voices(state, number)
-    standing = blocs(seats, weights)
+    heard = learned.counted(state.brief, seats)
+    standing = blocs(heard, weights)
     every = list(standing.values())
     verdict = _verdict(form, every, seats) if seats else None
     split = form.is_split(verdict, every)
@@ -128,7 +130,9 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
     if number > 1 and not still_voting:
         moved = sum(voice.moved_from is not None for voice in seats)
         sentence += f" {counted(moved, 'seat') if moved else 'No seat'} moved."
-    is_final = verdict and not still_voting
+    if is_learned := len(heard) < len(seats):
+        sentence += f" {learned.SENTENCE}"
+    is_final = verdict and not still_voting and not is_learned
     decided, held = Decided(shares=form.shares(every)), form.weight_by_stance(every)
     headline = "Voting" if still_voting else "No verdict"
     if verdict:
@@ -151,7 +155,9 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
         weight={stance: float(weight) for stance, weight in held.items()},
         tones={stance: form.tone(stance, form.votes) for stance in held},
         open_weight=float(sum(bloc.weight for bloc in still_open)),
-        providers=[_provider(form, name, bloc) for name, bloc in standing.items()],
+        providers=[
+            _provider(form, name, bloc) for name, bloc in (blocs(seats, weights) | standing).items()
+        ],
         seats=seats,
         fragility=_fragility(form, standing, seats, weights) if is_final else None,
     )

@@ -1,6 +1,6 @@
 """A vote's options, and its part of the record."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -54,6 +54,7 @@ class VoteResult(Decided, Result):
     understood: str | None = None  # what kind of question it was found to be, if that was left open
     verdict: AnyVerdict | None = None
     split: bool = False
+    settled: Literal["count", "learned"] = "count"  # or by its table's shortcut
     correction: str | None = None
     first_verdict: AnyVerdict | None = None
     fragility: Fragility | None = None

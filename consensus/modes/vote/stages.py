@@ -13,7 +13,7 @@ from consensus.counting.thrift import Unasked, unknown_as_dearest
 from consensus.forms import form_of
 from consensus.modes.stages import grounding
 from consensus.modes.stages.answers import mask_for
-from consensus.modes.vote import understanding, wording
+from consensus.modes.vote import learned, understanding, wording
 from consensus.modes.vote.ballots import (
     BALLOT_TOKENS,
     ballot_jobs,
@@ -128,9 +128,18 @@ def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> 
         dispatcher.send([unasked.pop(seat) for seat in wave if seat in unasked])
         dispatcher.wait()
         dispatcher.require_ended(jobs)
-        standing = blocs(voices(state, round_), state.brief.council.weights)
+        seats, shortcut = voices(state, round_), state.brief.council.shortcut
+        standing = blocs(seats, state.brief.council.weights)
+        planned = shortcut.next_wave(learned.votes_of(seats)) if shortcut and round_ == 1 else []
+        wave = [seat for seat in planned if seat in unasked]
+        if wave and shortcut and shortcut.audited:
+            continue
         if not unasked or form.settled(list(standing.values())):
             break
+        if round_ == 1 and learned.is_enough(state.brief, seats):
+            break
+        if wave:
+            continue
         groups = [
             [
                 Unasked(seat, prices[seat])
@@ -145,6 +154,9 @@ def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> 
 
 def _prices(state: RunState, settings: Settings, round_: int) -> dict[str, float]:
     """What each seat's ballot should cost."""
-    stage, research = _plan_rounds(state.brief)[round_ - 1], state.brief.council.research
-    prices = {s.id: price(s, stage, settings, search=research) for s in stage.seats}
+    stage, council = _plan_rounds(state.brief)[round_ - 1], state.brief.council
+    prices = {
+        seat.id: price(seat, stage, settings, search=council.research, flex=council.flex)
+        for seat in stage.seats
+    }
     return unknown_as_dearest(prices)

@@ -1,11 +1,18 @@
 /** Beginning a check: the draft, its sources, who sits, and the price. */
 import { html, nothing } from "lit-html";
 import { ApiError, api, asForm, asProblem } from "../lib/api.js";
-import { catalogue } from "../lib/catalogue.js";
-import { checkbox, fileButton, inputOf, menu, onSubmit, READABLE } from "../lib/controls.js";
+import { votingCouncils } from "../lib/catalogue.js";
+import {
+  checkbox,
+  dropsFiles,
+  fileButton,
+  inputOf,
+  menu,
+  onSubmit,
+  READABLE,
+} from "../lib/controls.js";
 import { documentNotes, sizeOf } from "../lib/documents.js";
 import { counted, dollars } from "../lib/format.js";
-import { MODES } from "../lib/modes.js";
 import { attempt, notice, problemNotice, redraw } from "../lib/view.js";
 
 /** @import { CheckPlan, Document } from "../types.js" */
@@ -49,9 +56,7 @@ export function loadPlan() {
 
 export function formView() {
   const { plan } = form;
-  const councils = catalogue.councils
-    .filter(({ mode }) => MODES[mode]?.votes)
-    .map(({ name }) => name);
+  const councils = votingCouncils();
   const add = (/** @type {Document} */ source) =>
     edit({ documents: [...written.documents, source] });
   const fetchPage = onSubmit(({ url }, box) =>
@@ -64,7 +69,7 @@ export function formView() {
   return html`<div class="stack sheet">
     <h1>Check a draft</h1>
     <p class="muted">Its claims are found sentence by sentence, and several models vote on each. You get the draft back with what is wrong or disputed marked, and corrections to accept.</p>
-    <div class="card stack" @dragover=${(/** @type {Event} */ event) => event.preventDefault()} @drop=${dropped}>
+    <div class="card stack" @dragover=${dropsFiles} @drop=${(/** @type {DragEvent} */ event) => dropsFiles(event, ([file]) => openDraft(file))}>
       <textarea class="draft-box" aria-label="Draft" dir="auto" placeholder="Paste the text to check, or drop a file here…" .value=${written.text}
         @input=${(/** @type {Event} */ event) => edit({ text: inputOf(event).value })}></textarea>
       <div class="row">
@@ -137,14 +142,6 @@ function openDraft(file) {
     form.read = [opened];
     edit({ text: [written.text.trimEnd(), opened.text].filter(Boolean).join("\n\n") });
   });
-}
-
-/** @param {DragEvent} event */
-function dropped(event) {
-  const file = event.dataTransfer?.files[0];
-  if (!file) return;
-  event.preventDefault();
-  openDraft(file);
 }
 
 /** @param {object} changes */

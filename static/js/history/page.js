@@ -10,7 +10,6 @@ import { attempt, mount, problemNotice } from "../lib/view.js";
 
 const PAGE = 50;
 const query = new URLSearchParams(location.search);
-const batch = query.get("batch") ?? "";
 const state = {
   search: query.get("q") ?? "",
   /** @type {Listed[] | null} */
@@ -32,11 +31,9 @@ function load(kept = []) {
   return attempt(state, async () => {
     const { runs } = await api(
       "GET",
-      `runs?${new URLSearchParams({ q: search, batch })}&threads=true&limit=${PAGE}&offset=${kept.length}`,
+      `runs?${new URLSearchParams({ q: search })}&threads=true&limit=${PAGE}&offset=${kept.length}`,
     );
-    const { checks } = batch
-      ? { checks: [] }
-      : await api("GET", `checks?${new URLSearchParams({ q: search })}`);
+    const { checks } = await api("GET", `checks?${new URLSearchParams({ q: search })}`);
     if (search === state.search)
       Object.assign(state, { checks, runs: [...kept, ...runs], more: runs.length === PAGE });
   });
@@ -150,7 +147,7 @@ function view() {
     ? "No question holds all of those words."
     : html`Nothing yet. <a href="/">Ask the first question.</a>`;
   return html`<div class="stack sheet">
-    <h1>${batch ? "The rows of a batch" : "History"}</h1>
+    <h1>History</h1>
     <div class="row">
       <input class="grow" type="search" aria-label="Search the history" placeholder="Search questions" .value=${state.search} @input=${search}>
       ${fileButton("Import a JSON export", ".json,application/json", importRun)}

@@ -2,6 +2,7 @@
 import { html } from "lit-html";
 import { api } from "./api.js";
 import { menu } from "./controls.js";
+import { MODES } from "./modes.js";
 import { attempt } from "./view.js";
 
 /** @import { Catalogue } from "../types.js" */
@@ -43,4 +44,9 @@ export function archetypeButtons(choose) {
       (member) =>
         html`<button type="button" class="toggle" title=${member.mission} @click=${() => choose(member)}>+ ${member.name}</button>`,
     );
+}
+
+/** The names of the councils that vote. */
+export function votingCouncils() {
+  return catalogue.councils.filter(({ mode }) => MODES[mode]?.votes).map(({ name }) => name);
 }

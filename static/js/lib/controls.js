@@ -127,3 +127,10 @@ export function download(blob, name) {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 10_000);
 }
+
+/** For `dragover`, and with `take` for `drop`. @param {DragEvent} event @param {(files: File[]) => void} [take] */
+export function dropsFiles(event, take) {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  if (event.dataTransfer.files.length) take?.([...event.dataTransfer.files]);
+}

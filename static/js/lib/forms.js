@@ -35,7 +35,7 @@ export function asFields({ form, choices, unit }) {
 }
 
 /** @param {Asked} asked @param {(changes: Partial<Asked>) => void} change */
-export function formFields({ form, choices, unit }, change) {
+export function formFields({ form, choices, unit }, change, { texts = true } = {}) {
   if (form === "number")
     return html`<div class="row"><label class="field">Unit
       <input maxlength="80" placeholder="km, %, people…" .value=${unit} @input=${(/** @type {Event} */ event) => change({ unit: inputOf(event).value })}>
@@ -54,9 +54,11 @@ export function formFields({ form, choices, unit }, change) {
       <input aria-label=${label} placeholder=${label} dir="auto" maxlength="300" .value=${row.name}
         @input=${(/** @type {Event} */ event) => set({ name: inputOf(event).value })} @keydown=${toTheNext}>
       ${
-        row.text === null
-          ? html`<button type="button" class="quiet" aria-label="Add a text to ${label}" title="Seats then judge the text, and are not told the name" @click=${() => set({ text: "" })}>+ Text</button>`
-          : html`<textarea rows="2" aria-label="The text of ${label}" placeholder="Seats judge this text, and are not told the name" dir="auto" .value=${row.text}
+        !texts
+          ? nothing
+          : row.text === null
+            ? html`<button type="button" class="quiet" aria-label="Add a text to ${label}" title="Seats then judge the text, and are not told the name" @click=${() => set({ text: "" })}>+ Text</button>`
+            : html`<textarea rows="2" aria-label="The text of ${label}" placeholder="Seats judge this text, and are not told the name" dir="auto" .value=${row.text}
             @input=${(/** @type {Event} */ event) => set({ text: inputOf(event).value })}></textarea>`
       }
     </li>`;

@@ -65,7 +65,7 @@ export function problemNotice(problem, remedy = nothing) {
   </p>`;
 }
 
-/** A standing remark, if there is one. @param {string | null | undefined} message @param {"" | "bad"} kind */
+/** A standing remark, if there is one. @param {string | null | undefined} message @param {"" | "bad" | "info"} kind */
 export function notice(message, kind = "") {
   return message ? html`<p class="notice ${kind}"><span>${withCode(message)}</span></p>` : nothing;
 }

@@ -15,10 +15,16 @@ def upgrade() -> None:
     )
     op.add_column("runs", sa.Column("form", sa.String))
     op.execute("UPDATE runs SET form = 'claim' WHERE mode = 'vote'")
-    for name in ("options", "answer", "range", "outline", "outcome"):
+    for name in ("options", "answer", "range", "outline", "votes", "reviewed", "outcome"):
         op.add_column("runs", sa.Column(name, sa.Text))
     op.add_column("runs", sa.Column("unit", sa.String))
+    op.add_column("runs", sa.Column("share", sa.Double))
+    op.add_column("runs", sa.Column("settled", sa.String))
     op.add_column("scores", sa.Column("range", sa.Text))
+    failed = sa.text("status = 'failed'")
+    op.create_index(
+        "ix_scores_failed", "scores", ["run_id"], sqlite_where=failed, postgresql_where=failed
+    )
     op.execute(
         """UPDATE runs SET answer = '"' || verdict || '"'"""
         " WHERE verdict <> 'NO_QUORUM' AND NOT split"
