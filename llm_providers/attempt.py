@@ -27,9 +27,9 @@ class Attempt:
     def take(self, piece: Piece) -> None:
         match piece:
             case Text() | Thinking():
-                (self.text if isinstance(piece, Text) else self.thinking).append(piece.text)
-                self.size += len(piece.text)
-                self.tab.bytes_seen += len(encoded(piece.text))
+                (self.text if isinstance(piece, Text) else self.thinking).append(text := piece.text)
+                self.size += len(text)
+                self.tab.bytes_seen += len(text if text.isascii() else encoded(text))
             case Citation():
                 (self.cited if piece.cited else self.found).setdefault(piece.url, piece)
             case Usage():

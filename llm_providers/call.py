@@ -93,6 +93,7 @@ class Call:
         self._line: Line | None = None
         self._attempts: list[Attempt] = []
         self._updates: deque[Update] = deque()
+        self.has_news = False  # since the last poll, other than words
         self._over = threading.Event()
         self._ending = threading.RLock()
         self._meter = Meter(budget or Budget(math.inf), endpoint, self._request, usual_tokens)
@@ -104,9 +105,13 @@ class Call:
         with self._ending:
             return self._meter.cost_usd
 
+    @property
+    def is_over(self) -> bool:
+        return self._over.is_set()
+
     def poll(self) -> list[Update]:
         """What has arrived since the last poll. This is also when the total deadline is kept."""
-        now, deadline = time.monotonic(), self._deadline
+        now, deadline, self.has_news = time.monotonic(), self._deadline, False
         attempt = self._attempts[-1] if self._attempts else Attempt()
         if deadline and attempt.finish and now > attempt.finished_at + _USAGE_GRACE_S:
             self._end(attempt.fault())  # the reply is whole, but the server stays on the line
@@ -237,9 +242,9 @@ class Call:
             if self._over.is_set():
                 return
             attempt.take(piece)
-            if isinstance(piece, Text):
+            if isinstance(piece, Text) and not tags.is_past_all_markup:
                 self._updates.extend(tags.feed(piece.text))
-            elif isinstance(piece, Thinking):
+            elif isinstance(piece, (Text, Thinking)):
                 self._updates.append(piece)
             elif isinstance(piece, NextLeg):
                 self._permit()
@@ -248,6 +253,7 @@ class Call:
     def _tell(self, update: Update) -> None:
         if not self._over.is_set():
             self._updates.append(update)
+            self.has_news = True
 
     def _end(self, error: ProviderError | None) -> None:
         with self._ending:
@@ -257,6 +263,7 @@ class Call:
             reply = self._reply(error and error.without(self._endpoint.key))
             self._over.set()
             self._updates.append(reply)
+            self.has_news = True
         self.cancel()
         self._wake()
 

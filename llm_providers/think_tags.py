@@ -48,6 +48,7 @@ _WRAPPERS = {
 }
 # Hunyuan, Granite 3.3 and ERNIE. With no thinking before them, these are the answer's own XML.
 _AFTER_THINKING = {"<answer>": "</answer>", "<response>": "</response>"}
+_FIRST_SIGNS = tuple({tag[0] if tag[0] in "<[" else tag for tag in (*_BLOCKS, *_WRAPPERS)})
 _LAST_TOKENS = ("<|end|>", "<|close|>message<|sep|>", "[END FINAL RESPONSE]")
 # Some templates open the block in the prompt, so that a reply holds only its closing half.
 _OPENED_BY_THE_PROMPT = {
@@ -71,6 +72,10 @@ class ThinkTags:
         self._answering = False
         self._wrappers = _WRAPPERS
         self._endings: set[str] = set()
+
+    @property
+    def is_past_all_markup(self) -> bool:
+        return self._answering and not self._endings
 
     def feed(self, text: str, *, last: bool = False) -> Iterator[Text | Thinking]:
         text, self._held, position = self._held + text, "", 0
@@ -96,6 +101,9 @@ class ThinkTags:
 
     def _open(self, text: str) -> int:
         """Takes the markup that `text` begins with, and returns its length."""
+        if not text.startswith(_FIRST_SIGNS):
+            self._answering = True
+            return 0
         for opener, closer in _BLOCKS.items():
             if _begins(text, opener):
                 self._closer = closer
@@ -122,7 +130,8 @@ class ThinkTags:
 def split_thinking(whole: str) -> tuple[str, str]:
     """A finished reply as (answer, thinking). It settles what a stream can't know in advance."""
     opening = whole.lstrip()
-    opener = next((opener for opener in _BLOCKS if _begins(opening, opener)), None)
+    openers = _BLOCKS if opening.startswith(_FIRST_SIGNS) else ()
+    opener = next((opener for opener in openers if _begins(opening, opener)), None)
     if opener is None:
         whole = _missing_opener(whole) + whole
     elif _is_part_of_the_answer(opening, opener):

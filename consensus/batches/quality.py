@@ -71,7 +71,7 @@ def quality_of(jury: Jury) -> Quality:
         accuracy=_share(map(is_right, sample)),
         earned_accuracy=None if is_number else _share(earned),
         confusion=_confusion(labels, rows, sample) if labels and rows else None,
-        curve=list(_curve(jury)) if sample else [],
+        curve=[] if all(map(is_right, sample)) else list(_curve(jury)),
         has_full_truths=jury.has_full_truths,
         sentences=[],
     )

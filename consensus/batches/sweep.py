@@ -10,10 +10,10 @@ from consensus.batches.voted import voted_rows
 from consensus.groups.group import Standing
 from consensus.groups.row import Row
 from consensus.groups.sweep import Sweep
-from consensus.modes.vote.learned import votes_of
-from consensus.records.record import Record
-from consensus.records.scores import settling_of
+from consensus.modes.vote.ballots import voices
+from consensus.modes.vote.learned import settling_of, votes_of
 from consensus.requests.schema import Ask
+from consensus.runs.state import RunState
 from consensus.seating.draft import Draft
 from consensus.store.leases import Lease
 from consensus.store.tables import runs
@@ -94,10 +94,10 @@ class BatchSweep(Sweep[Batch]):
             return None if under_way else shares.for_a_trial(estimate)
         return shares.for_a_row(estimate, due, [other.grant_usd for other in under_way])
 
-    def learn_from(self, row: Row, record: Record) -> None:
-        if self._learner and record.status == "finished":
-            votes = votes_of(record.rounds[0].seats)
-            self._learner.note(settling_of(record), (votes, record.answer))
+    def learn_from(self, row: Row, state: RunState) -> None:
+        if self._learner and state.status == "finished" and state.tally:
+            seats, answer = voices(state, 1), state.tally.answer
+            self._learner.note(settling_of(state.brief, seats, answer), (votes_of(seats), answer))
 
     def seconds_left(self) -> float | None:
         return pace.seconds_left(

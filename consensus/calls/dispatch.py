@@ -27,12 +27,13 @@ from consensus.runs.log import RunLog
 from consensus.runs.state import OPEN
 from llm_providers import gate
 from llm_providers.budget import Budget
-from llm_providers.call import Call, Reply
+from llm_providers.call import Call, Reply, Retrying, Sent
 from llm_providers.contract import Request
 from llm_providers.errors import ProviderError
 from llm_providers.transport import crowd_pause_s
 
 BATCH_S = 0.04
+_UNWATCHED_S = 1.0  # how often the words of a background run are logged
 _THINKING_RESTATED = 8000  # characters, from its end
 _logger = logging.getLogger(__name__)
 
@@ -75,6 +76,7 @@ class Dispatcher:
         self._flying: dict[Call, Job] = {}
         self._queued: set[CallKey] = set()
         self._news = threading.Event()
+        self._words_due_at = time.monotonic() + _UNWATCHED_S
 
     @property
     def settings(self) -> Settings:
@@ -147,7 +149,8 @@ class Dispatcher:
             if self.stopped_as:
                 raise Stopped
             self._collect()
-            self.log.flush()
+            if self._flying or not self._background:  # or else with whatever comes next
+                self.log.flush()
 
     def aside[Found](self, work: Callable[[], Found]) -> Found:
         """Does slow work that is not a model's, without making Stop wait for it."""
@@ -209,9 +212,14 @@ class Dispatcher:
             budget=self._budget,
             usual_tokens=job.usual_tokens + (0 if job.easy else MORE_THINKING[job.seat.effort]),
             background=self._background,
-            wake=self._news.set,
+            wake=self._wake,
             permit=partial(self._permit, job.seat),
         )
+
+    def _wake(self) -> None:
+        """Nobody watches a background run, so its replies may wait a moment for one another."""
+        if not self._background or all(call.is_over for call in list(self._flying)):
+            self._news.set()
 
     def _permit(self, seat: Seated) -> None:
         if error := obstacle(seat.model, self.settings):
@@ -259,14 +267,21 @@ class Dispatcher:
         )
 
     def _collect(self) -> None:
-        for call, job in list(self._flying.items()):
-            if not (updates := call.poll()):
-                continue
-            for event in progress_events(job.key, updates, call.cost_usd):
-                self.log.append(event)
-            if isinstance(reply := updates[-1], Reply):
-                del self._flying[call]
-                self._finish(job, reply)
+        wants_words = not self._background or bool(self.stopped_as)
+        if time.monotonic() > self._words_due_at:
+            wants_words, self._words_due_at = True, time.monotonic() + _UNWATCHED_S
+        with self.log.counting_once():
+            for call, job in list(self._flying.items()):
+                if not ((wants_words or call.has_news) and (updates := call.poll())):
+                    continue
+                reply = updates[-1]
+                if isinstance(reply, Reply) and self._background:  # which has all the words
+                    updates = [u for u in updates if isinstance(u, Sent | Retrying)]
+                for event in progress_events(job.key, updates, call.cost_usd):
+                    self.log.append(event)
+                if isinstance(reply, Reply):
+                    del self._flying[call]
+                    self._finish(job, reply)
 
     def _finish(self, job: Job, reply: Reply) -> None:
         with self._failing_alone(job, reply.cost_usd):

@@ -8,9 +8,9 @@ from consensus.groups.group import Standing
 from consensus.groups.row import Row
 from consensus.groups.sweep import Sweep
 from consensus.modes import reader
-from consensus.records.record import Record
 from consensus.requests.schema import Ask
 from consensus.runs.marks import Marks
+from consensus.runs.state import RunState
 from consensus.store.leases import Lease
 from llm_providers.budget import Need
 
@@ -47,7 +47,7 @@ class CheckSweep(Sweep[Check]):
                 continue
             self._stretches[run_id := f"{self.item.id}-read-{index + 1}"] = index
             if run_id in standing.whole and self._draft.sentences[first].read == "due":
-                self._note(self.engine.record(run_id))  # its process died just as it was read
+                self._note(self.engine.state(run_id))  # its process died just as it was read
         self._queue()
 
     def request(self, row: Row) -> Ask:
@@ -67,20 +67,20 @@ class CheckSweep(Sweep[Check]):
         held = [other.grant_usd for other in self.open.values()]
         return self.shares.for_a_claim(estimate, min(expected, self.at_once), held)
 
-    def learn_from(self, row: Row, record: Record) -> None:
+    def learn_from(self, row: Row, state: RunState) -> None:
         if row.run_id in self._stretches:
-            self._note(record)
+            self._note(state)
             self._queue()
 
-    def _note(self, record: Record) -> None:
-        index = self._stretches.pop(record.id)
-        if record.status in ("finished", "failed"):
-            self._draft = self._checks.edit(self.item.id, partial(self._fill_in, index, record))
+    def _note(self, state: RunState) -> None:
+        index = self._stretches.pop(state.id)
+        if state.status in ("finished", "failed"):
+            self._draft = self._checks.edit(self.item.id, partial(self._fill_in, index, state))
 
-    def _fill_in(self, index: int, record: Record, draft: Draft) -> None:
-        found = reader.found_in(record.calls)
-        last = max(record.calls, key=lambda call: call.queued_at, default=None)
-        cause = record.error or (last.error.message if last and last.error else None)
+    def _fill_in(self, index: int, state: RunState, draft: Draft) -> None:
+        found = reader.found_in(state.calls)
+        last = max(state.calls, key=lambda call: call.queued_at, default=None)
+        cause = state.error or (last.error.message if last and last.error else None)
         for place in range(*draft.stretches[index]):
             sentence = draft.sentences[place]
             if sentence.read == "done":

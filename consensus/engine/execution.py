@@ -63,6 +63,10 @@ class Executor:
             log.flush()
             self._set_going(log, lease)
 
+    def live(self, run_id: str) -> Dispatcher | None:
+        """While this process is running it."""
+        return live.dispatcher if (live := self._live.get(run_id)) else None
+
     def is_running(self, run_id: str) -> bool:
         """Even if its process has died, until it is recovered."""
         return self._leases.find(run_id) is not None
@@ -137,6 +141,8 @@ class Executor:
                     while (batch := log.wait_after(after, HEARTBEAT_S)) is not None:
                         after += len(batch)
                         yield batch
+                    if log.is_whole and run_id not in self._live:
+                        return
                 try:
                     self.recover(run_id)
                     running = self.is_running(run_id)

@@ -1,17 +1,16 @@
-"""One run of a group, from its share of the budget to its record."""
+"""One run of a group, from its share of the budget to its end."""
 
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from consensus.engine import Engine
 from consensus.engine.actions import Resume
 from consensus.groups.group import Group
-from consensus.records.describe import record_of
-from consensus.records.record import Record
+from consensus.runs.log import Entry
 from consensus.runs.marks import Marks
+from consensus.runs.state import RunState
 from consensus.seating.draft import Draft
 
 LIMITS = {"max_tokens", "timeout_s", "idle_timeout_s"}  # raising one lets a failed seat finish
@@ -36,7 +35,7 @@ class Row:
         """Some seats have answered, and the rest only wait for a rate limit."""
         return time.monotonic() - self._idle_since > _IDLE_AFTER_S
 
-    def ask(self, group: Group, draft: Draft) -> Record:
+    def ask(self, group: Group, draft: Draft) -> RunState:
         """Asks what it lacks, spending no more than its grant."""
         engine, self._idle_since = group.engine, math.inf
         if self.paid_usd is None:
@@ -45,16 +44,19 @@ class Row:
             limits = draft.brief.council.model_dump(include=LIMITS)
             limits["budget_usd"] = self.paid_usd + self.grant_usd
             engine.resume(self.run_id, Resume(**limits, without_shortcut=self.without_shortcut))
-        self._watch(engine)
-        return record_of(engine.state(self.run_id))
+        here = engine.executor.live(self.run_id)
+        self._watch(engine.executor.entries(self.run_id, 0))
+        return here.state if here and here.log.is_whole else engine.state(self.run_id)
 
-    def added_cost(self, record: Record) -> float:
-        return (record.cost_usd or 0) - (self.paid_usd or 0)
+    def added_cost(self, state: RunState) -> float:
+        return (state.cost_usd or 0) - (self.paid_usd or 0)
 
-    def _watch(self, engine: Engine) -> None:
+    def _watch(self, batches: Iterable[list[Entry]]) -> None:
         """Follows the run to its end."""
         speaking, heard = set[str](), False
-        for entries in engine.follow(self.run_id):
+        for entries in batches:
+            if entries and entries[-1].type == "run.finished":
+                continue
             for entry in entries:
                 if entry.type == "call.started":
                     speaking.add(json.loads(entry.data)["seat"])

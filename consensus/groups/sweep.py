@@ -8,12 +8,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from consensus.base.fields import short_name
 from consensus.base.refusal import Refusal
 from consensus.base.text import dollars
+from consensus.counting.blocs import NO_QUORUM
 from consensus.groups.group import Standing
 from consensus.groups.keeper import Keeper, Kept
 from consensus.groups.row import Row
 from consensus.groups.shares import Shares
-from consensus.records.record import Record
+from consensus.modes import retries
 from consensus.requests.schema import Ask
+from consensus.runs.state import RunState
 from consensus.seating.draft import Draft
 from consensus.store.leases import Lease
 from llm_providers.budget import Need
@@ -32,7 +34,7 @@ class Sweep[Item: Kept](ABC):
         self.item = keeper.stored.get(lease.name)
         self.group = keeper.group(self.item)
         self.due: deque[Row] = deque()
-        self.open: dict[Future[Record | None], Row] = {}
+        self.open: dict[Future[RunState | None], Row] = {}
         self.ended = 0
         self.began_at = self._reported_at = time.monotonic()
         self.shares = Shares(0, 0, None)
@@ -53,7 +55,7 @@ class Sweep[Item: Kept](ABC):
         """Its share of the budget. None while it should wait."""
 
     @abstractmethod
-    def learn_from(self, row: Row, record: Record) -> None:
+    def learn_from(self, row: Row, state: RunState) -> None:
         """A row has ended, which may make others due."""
 
     def seconds_left(self) -> float | None:
@@ -113,13 +115,13 @@ class Sweep[Item: Kept](ABC):
         self.open[pool.submit(self._ask, self.due.popleft(), self.draft(row), need)] = row
         return True
 
-    def _ask(self, row: Row, draft: Draft, need: Need) -> Record | None:
+    def _ask(self, row: Row, draft: Draft, need: Need) -> RunState | None:
         """None if its share would not cover it."""
-        cost = row.grant_usd  # unless the record says otherwise
+        cost = row.grant_usd  # unless the run says otherwise
         try:
-            record = row.ask(self.group, draft)
-            cost = row.added_cost(record)
-            return record
+            state = row.ask(self.group, draft)
+            cost = row.added_cost(state)
+            return state
         except Refusal as refusal:
             if refusal.code != "budget":
                 raise
@@ -128,25 +130,26 @@ class Sweep[Item: Kept](ABC):
         finally:
             self.shares.budget.settle(need, cost)
 
-    def _count(self, row: Row, record: Record | None) -> None:
-        errors = {seat.id: seat.error for seat in record.seats if seat.error} if record else {}
+    def _count(self, row: Row, state: RunState | None) -> None:
+        errors = {t.seat: t.error for t in retries.unfinished(state) if t.error} if state else {}
         is_short = any(error.kind == "budget" for error in errors.values())
-        if record:
-            cost = row.added_cost(record)
+        if state:
+            cost = row.added_cost(state)
             self.shares.note(cost, wanted_usd=row.grant_usd if is_short else cost)
-            row.paid_usd, row.missing = record.cost_usd or 0, list(errors)
-        if record is None or is_short:
+            row.paid_usd, row.missing = state.cost_usd or 0, list(errors)
+        if state is None or is_short:
             self._out_of_money |= row in self._pinched
             self._pinched.add(row)
             self.due.appendleft(row)
             return
         self.ended += 1
         causes = {short_name(seat): error.message for seat, error in errors.items()}
-        causes |= {f"A {self.noun}": record.error} if record.error and not errors else {}
+        causes |= {f"A {self.noun}": state.error} if state.error and not errors else {}
         self._causes |= causes
-        failed = causes and (record.status != "finished" or record.verdict == "NO_QUORUM")
+        has_no_quorum = state.verdict and state.verdict.verdict == NO_QUORUM
+        failed = causes and (state.status != "finished" or has_no_quorum)
         self._failures = self._failures + 1 if failed else 0
-        self.learn_from(row, record)
+        self.learn_from(row, state)
 
     def _trouble(self) -> str | None:
         """Each cause once, for the first seat that met it."""

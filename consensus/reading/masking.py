@@ -84,6 +84,7 @@ class Mask:
         )
         description = rf"(?P<said>(?:[ ,*(-]{{1,4}}(?:{word})){{1,24}}+)"
         title = _any_of(titles).replace("'", "['\u2019]")
+        self._plain_names, self._has_titles = {name.casefold() for name in names}, title != "(?!)"
         self._name = _compiled(name)
         self._parts = _compiled(
             rf"(?P<by>\b{_BY} \**)(?:{name}|{maker})|{name}|\b(?!{_KIND}){stranger}"
@@ -116,9 +117,11 @@ class Mask:
         return "".join([*parts, self._in_own_words(text[position:])])
 
     def _in_own_words(self, text: str) -> str:
-        text = self._described.sub(self._description, text)
-        text = self._named.sub(lambda found: self._name.sub(_MODEL, found[0]), text)
-        return self._titled.sub(rf"\1\2{_MEMBER}", text)
+        folded = text.casefold()  # most texts name no model, which is far quicker to see
+        if any(name in folded for name in self._plain_names) or _AN_AI.search(text):
+            text = self._described.sub(self._description, text)
+            text = self._named.sub(lambda found: self._name.sub(_MODEL, found[0]), text)
+        return self._titled.sub(rf"\1\2{_MEMBER}", text) if self._has_titles else text
 
     def _description(self, found: re.Match[str]) -> str:
         said = found["said"]

@@ -6,13 +6,13 @@ from itertools import islice
 
 from consensus.forms import AUTO
 from consensus.modes import mode_of
-from consensus.modes.vote.learned import votes_of
+from consensus.modes.vote.learned import settling_of
 from consensus.reading.passages import Source
 from consensus.records.describe import record_of
 from consensus.records.record import Record
 from consensus.runs.brief import HIDDEN
 from consensus.runs.events import CallKey
-from consensus.runs.outline import Cited, Outline, Settling
+from consensus.runs.outline import Cited, Outline
 from consensus.runs.state import RunState
 from consensus.store.runs import Row, Scored
 
@@ -33,18 +33,8 @@ def _of_a_vote(record: Record) -> Row:
         "outline": outline_of(record).model_dump_json(),
         "votes": json.dumps([v.vote if v.counts else None for v in record.rounds[0].seats]),
         "share": _share(record),
-        "settled": settling_of(record),
+        "settled": settling_of(record, record.rounds[0].seats, record.answer),
     }
-
-
-def settling_of(record: Record) -> Settling:
-    shortcut = record.council.shortcut
-    if not (shortcut and shortcut.audited):
-        return record.settled
-    if shortcut.margin is None:
-        return "sampled"
-    answer = shortcut.answer(votes_of(record.rounds[0].seats))
-    return "confirmed" if answer in (None, record.answer) else "refuted"
 
 
 def _share(record: Record) -> float | None:

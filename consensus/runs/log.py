@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from consensus.runs import events
@@ -46,9 +47,9 @@ class RunLog:
     ) -> None:
         self.state = state
         self._store, self._announce = store, announce
-        self._published = list(history)
+        self._published, self._stored_seq = list(history), len(history)
         self._unstored: list[Entry] = []
-        self._closed = False
+        self._closed = self._defers = self._is_uncounted = False
         self._changed = threading.Condition()
 
     def append(self, event: AnyEvent) -> None:
@@ -57,10 +58,24 @@ class RunLog:
         self.state.apply(event)
         self._unstored.append(line)
         if isinstance(event, _MAY_CHANGE_THE_COUNT):
-            self.announce(event.at)
+            self._is_uncounted = self._defers
+            if not self._defers:
+                self.announce(event.at)
+
+    @contextmanager
+    def counting_once(self) -> Iterator[None]:
+        """For events that came together."""
+        self._defers = True
+        try:
+            yield
+        finally:
+            self._defers = False
+            if self._is_uncounted:
+                self.announce()
 
     def announce(self, at: float = 0) -> None:
         """Appends the tally and the verdict, if they are news."""
+        self._is_uncounted = False
         for news in self._announce(self.state):
             news.at = at
             self.append(news)
@@ -68,7 +83,13 @@ class RunLog:
     def flush(self) -> None:
         if self._unstored:
             self._store(self.state, self._unstored)
+            self._stored_seq = self.state.seq
             self._publish()
+
+    @property
+    def is_whole(self) -> bool:
+        """The run has ended, and all of it is stored."""
+        return self._stored_seq == self.state.seq and self.state.status != "running"
 
     def close(self) -> None:
         """Wakes the followers for good. If the store has failed, this is how they learn why."""

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
@@ -63,12 +63,14 @@ class Database:
         with self._turn_to_write, self.reading() as connection, connection.begin():
             yield connection
 
-    def rows(self, query: sa.Executable) -> Sequence[sa.Row[*tuple[Any, ...]]]:
+    def rows(
+        self, query: sa.Executable, values: Mapping[str, Any] | None = None
+    ) -> Sequence[sa.Row[*tuple[Any, ...]]]:
         """One query, asked again if a restart of PostgreSQL cuts it short."""
 
         def read() -> Sequence[sa.Row[*tuple[Any, ...]]]:
             with self.reading() as connection:
-                return connection.execute(query).all()
+                return connection.execute(query, values).all()
 
         for _ in range(_RECONNECTIONS):
             with suppress(_ConnectionLost):

@@ -32,6 +32,12 @@ class Lease(NamedTuple):
         return named & (leases.c.token == self.token)
 
 
+_IS_NAMED = (leases.c.kind == sa.bindparam("kind")) & (leases.c.name == sa.bindparam("name"))
+# Built once, with a lease's fields as its values: building one costs more than running it.
+IS_HELD = _IS_NAMED & (leases.c.token == sa.bindparam("token"))
+_FIND = leases.select().where(_IS_NAMED)
+
+
 class Leases:
     """Of one kind of work. Of several processes that reach for one, exactly one gets it."""
 
@@ -46,10 +52,11 @@ class Leases:
         return self._select(sa.true())
 
     def find(self, name: str) -> Lease | None:
-        return next(iter(self._select(leases.c.name == name)), None)
+        found = self._database.rows(_FIND, {"kind": self._kind, "name": name})
+        return Lease._make(found[0]) if found else None
 
     def holds(self, lease: Lease) -> bool:
-        return bool(self._select(lease.row))
+        return (now := self.find(lease.name)) is not None and now.token == lease.token
 
     def is_kept(self, lease: Lease) -> bool:
         """Whether the queue or a living process has it."""

@@ -15,7 +15,7 @@ from consensus.runs.marks import Marks
 from consensus.runs.state import RunState
 from consensus.store import attachments, disk, scoring
 from consensus.store.database import Database
-from consensus.store.leases import Lease
+from consensus.store.leases import IS_HELD, Lease
 from consensus.store.tables import events, leases, runs, scores
 
 Row = dict[str, Any]
@@ -24,9 +24,15 @@ _TITLE_LENGTH = 300
 _DELETED_AT_A_TIME = 100  # others may write in between
 _INSERT_EVENTS = events.insert()
 _UNSCORED = dict.fromkeys(("outline", "votes", "share", "settled"))
-
-
-_SUMMARY = runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
+_THIS_RUN = runs.c.id == sa.bindparam("run")
+_SUMMARY = sa.select(
+    *runs.c["status", "veiled", "marks", "series", "created_at", "cost_usd"]
+).where(_THIS_RUN)
+_UPDATE, _RELEASE = runs.update().where(_THIS_RUN), leases.delete().where(IS_HELD)
+_HOLD, _HOLD_AND_TELL = (
+    sa.select(found).where(IS_HELD).with_for_update(read=True)
+    for found in (leases.c.name, sa.func.pg_notify(CHANNEL, leases.c.name))
+)
 
 
 class Scored(NamedTuple):
@@ -80,19 +86,18 @@ class Store:
         """Only under the run's lease, so it never has two writers. The last event releases that."""
         types = {entry.type for entry in entries}
         scored = self._score(state) if "run.finished" in types else None
-        found = sa.func.pg_notify(CHANNEL, state.id) if self._database.is_shared else leases.c.name
-        ours = sa.select(found).where(lease.row)
+        hold, held = _HOLD_AND_TELL if self._database.is_shared else _HOLD, lease._asdict()
 
         def insert(connection: sa.Connection) -> None:
-            if not connection.execute(ours.with_for_update(read=True)).first():
+            if not connection.execute(hold, held).first():
                 raise Refusal("Another process has stopped this run, or taken it over.", 409)
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
             if types & {"verdict", "run.resumed", "run.finished"}:
                 summary = _summary(state) | (scored.summary if scored else _UNSCORED)
-                connection.execute(runs.update().where(runs.c.id == state.id), summary)
+                connection.execute(_UPDATE, summary | {"run": state.id})
             if scored is not None:
                 scoring.rescore(connection, state.id, scored.rows)
-                connection.execute(leases.delete().where(lease.row))
+                connection.execute(_RELEASE, held)
 
         self._database.write(insert, lambda: self._has(state.id, entries))
 
@@ -106,7 +111,7 @@ class Store:
         return [row.data for row in stored] == [entry.data for entry in entries]
 
     def summary(self, run_id: str) -> Any:
-        if not (rows := self._database.rows(sa.select(*_SUMMARY).where(runs.c.id == run_id))):
+        if not (rows := self._database.rows(_SUMMARY, {"run": run_id})):
             raise _missing(run_id)
         return rows[0]
 

@@ -10,36 +10,40 @@ import sqlalchemy as sa
 
 from consensus.store.tables import runs, scores
 
+_THIS = runs.alias()
+_COPIES = (  # with the run itself
+    sa.select(*runs.c["id", "kind", "marked_at"])
+    .join(_THIS, (runs.c.created_at == _THIS.c.created_at) & (runs.c.title == _THIS.c.title))
+    .where(_THIS.c.id == sa.bindparam("run"))
+)
+_FORGET = scores.delete().where(scores.c.run_id == sa.bindparam("run"))
+_TOUCH = (
+    runs.update()
+    .where(runs.c.id == sa.bindparam("run"))
+    .values(marked_at=runs.c.marked_at + sa.bindparam("later"))
+)
+
 
 def is_scored(connection: sa.Connection, run_id: str) -> bool:
-    scored = sa.exists().where(scores.c.run_id.in_(_copies(run_id)))
-    return bool(connection.scalar(scored.select()))
+    copies = connection.scalars(_COPIES, {"run": run_id}).all()
+    return bool(connection.scalar(sa.exists().where(scores.c.run_id.in_(copies)).select()))
 
 
 def rescore(connection: sa.Connection, run_id: str, rows: list[dict[str, Any]]) -> None:
-    copies = connection.execute(_copies(run_id).add_columns(runs.c.kind, runs.c.marked_at)).all()
-    kinds = {copy.id: copy.kind for copy in copies}
-    connection.execute(scores.delete().where(scores.c.run_id.in_(kinds)))
+    copies = connection.execute(_COPIES, {"run": run_id}).all()
     # What was learned from the old scores is kept until these times change. Their order stays,
     # since the last mark is the one that counts.
-    later = runs.c.marked_at + (time.time() - max(copy.marked_at or 0 for copy in copies))
-    connection.execute(runs.update().where(runs.c.id.in_(kinds)).values(marked_at=later))
+    later = time.time() - max(copy.marked_at or 0 for copy in copies)
+    for statement in (_FORGET, _TOUCH):
+        connection.execute(statement, [{"run": copy.id, "later": later} for copy in copies])
     if rows:
-        own = {"run_id": run_id, "kind": kinds[run_id]}
+        own = {"run_id": run_id, "kind": next(c.kind for c in copies if c.id == run_id)}
         connection.execute(scores.insert(), [row | own for row in rows])
 
 
 def leave_to_a_copy(connection: sa.Connection, run_id: str) -> None:
     """For a run that is about to be deleted."""
-    others = _copies(run_id).add_columns(runs.c.kind).where(runs.c.id != run_id)
-    heir = connection.execute(others).first()
+    heir = connection.execute(_COPIES.where(runs.c.id != run_id), {"run": run_id}).first()
     if heir and not connection.scalar(sa.exists().where(scores.c.run_id == heir.id).select()):
         inherited = {"run_id": heir.id, "kind": heir.kind}
         connection.execute(scores.update().where(scores.c.run_id == run_id).values(inherited))
-
-
-def _copies(run_id: str) -> sa.Select[str]:
-    """With the run itself."""
-    this = runs.alias()
-    same = (runs.c.created_at == this.c.created_at) & (runs.c.title == this.c.title)
-    return sa.select(runs.c.id).join(this, same).where(this.c.id == run_id)

@@ -37,6 +37,7 @@ _BLOCKED = {
     "content_filter", "content_filtered", "safety", "sensitive", "refusal", "recitation",
     "prohibited_content", "guardrail_intervened",
 }  # fmt: skip
+_WORDS, _EXTRAS = {"content", "role"}, {"x_groq", "search_results"}
 _NOT_YET = {"", "null", "none"}
 
 
@@ -116,6 +117,9 @@ def pieces(chunks: Iterable[Json], limit: int | None = None) -> Iterator[Piece]:
             raise from_body(groq)
         choice = (chunk.get("choices") or [{}])[0]
         delta = choice.get("delta", choice.get("message")) or {}  # whole, if it can't stream
+        if _is_only_words(chunk, choice, delta):  # as nearly all are
+            yield Text(delta["content"])
+            continue
         if thought := _thought(delta):
             yield Thinking(thought)
         yield from _content(delta.get("content"))
@@ -134,6 +138,12 @@ def pieces(chunks: Iterable[Json], limit: int | None = None) -> Iterator[Piece]:
         if reason not in _NOT_YET:
             finished = True
             yield Finish("refused", refusal) if refusal else _finish(reason, choice)
+
+
+def _is_only_words(chunk: Json, choice: Json, delta: Json) -> bool:
+    is_last = choice.get("finish_reason") or chunk.get("usage") or choice.get("usage")
+    is_plain = delta.keys() <= _WORDS and chunk.keys().isdisjoint(_EXTRAS)
+    return is_plain and not is_last and type(delta.get("content")) is str and bool(delta["content"])
 
 
 def citations(sources: Iterable[Json], *, cited: bool = True) -> Iterator[Citation]:

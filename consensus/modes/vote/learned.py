@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from consensus.counting.shortcut import Votes
 from consensus.forms import form_of
+from consensus.forms.form import Answer
 from consensus.modes.vote.ballots import UNDECIDED, blocs
 from consensus.runs.brief import Brief
+from consensus.runs.outline import Settling
 from consensus.runs.result import Voice
 
 SENTENCE = "It stopped early, by what its table has shown of these seats."
@@ -38,3 +40,12 @@ def counted(brief: Brief, seats: Sequence[Voice]) -> Sequence[Voice]:
     """The seats whose weight is seated."""
     is_cut_short = is_settled_so(brief, seats)
     return [voice for voice in seats if voice.status != "skipped"] if is_cut_short else seats
+
+
+def settling_of(brief: Brief, seats: Sequence[Voice], answer: Answer) -> Settling:
+    shortcut = brief.council.shortcut
+    if not (shortcut and shortcut.audited):
+        return "learned" if is_settled_so(brief, seats) else "count"
+    if shortcut.margin is None:
+        return "sampled"
+    return "confirmed" if shortcut.answer(votes_of(seats)) in (None, answer) else "refuted"
