@@ -5,6 +5,8 @@ QUICK = [
     "verdict",
     "council",
     "load",
+    "command",
+    "caching",
     "limits",
     "start",
     "page",
@@ -17,7 +19,7 @@ QUICK = [
     "documents",
     "material",
 ]
-SLOW = ["team", "soak", "kills", "local", "checks", "local_checks"]
+SLOW = ["team", "soak", "kills", "local", "checks", "local_checks", "jury", "tables"]
 
 for name in sys.argv[1:] or QUICK:
     if name not in QUICK + SLOW:

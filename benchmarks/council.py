@@ -1,4 +1,4 @@
-"""The chair's first word, and 50 councils at once, beside the peer and plain threads."""
+"""The chair's first word, and 150 councils at once, beside the peer and plain threads."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from benchmarks.rig import PROFILE, Rig, at_once, process_figure, running, timed
 from tests.fake import Reply
 from tests.scripts import ranking, stage_of
 
-SCALE, AT_ONCE = 0.1, 50
+SCALE, AT_ONCE = 0.1, 150
 MODELS = [f"maker{number}/model{number}" for number in range(6)]
 SEATS = [f"openrouter:{model}" for model in MODELS]
 Timing = Callable[[int, int], tuple[float, float]]
@@ -75,12 +75,9 @@ def main() -> None:
     with running(partial(script, alike), ["openrouter"]) as rig:
         hold(rig, 0)
         ours, memory = at_once(AT_ONCE, partial(hold, rig)), process_figure(rig.pid, "VmHWM")
-        threads = Plain(rig.provider_url)
-        plain = at_once(AT_ONCE, lambda _: threads.council(SEATS, "Which?"))
         with peer.serving(rig, MODELS) as rival:
             rival.ask("Warm up")
             theirs = at_once(AT_ONCE, lambda number: rival.ask(f"Which of {number}?"))
             their_memory = process_figure(rival.pid, "VmHWM")
     print(f"{AT_ONCE} councils at once (ideal 6 s): {ours:.2f} s in {memory // 1024} MB")
     print(f"  peer {theirs:.2f} s in {their_memory // 1024} MB, {theirs / ours:.2f}x")
-    print(f"  plain threads {plain:.2f} s")

@@ -3,6 +3,7 @@
 import socket
 from contextlib import ExitStack
 from functools import partial
+from statistics import median
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,7 +14,7 @@ from benchmarks.rig import Rig, at_once, p95, running, timed
 from consensus.config import court
 from tests.fake import Reply, ballot
 
-AT_ONCE, STREAMS = 50, 500
+AT_ONCE, REPEATS, STREAMS = 50, 5, 500
 TEXT = "word" * 175 + "\n" + ballot()  # 200 tokens
 
 
@@ -48,14 +49,17 @@ def open_streams(rig: Rig) -> None:
 
 def main() -> None:
     with running(script) as rig:
-        held: list[Any] = []
-        ours = at_once(AT_ONCE, partial(vote, rig, held))
-        for events in held:
-            assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
-            assert sum(e["type"] == "call.finished" and e["text"] == TEXT for e in events) == 12
-        threads = Plain(rig.provider_url)
-        threads.ask_all(court.SEATS, "Warm up")
-        plain = at_once(AT_ONCE, lambda _: threads.ask_all(court.SEATS, "Is it?"))
-        print(f"{AT_ONCE} votes at once (ideal 2 s): {ours:.2f} s, {sum(map(len, held)):,} events")
-        print(f"  plain threads {plain:.2f} s, {plain / ours:.2f}x")
+        (threads := Plain(rig.provider_url)).ask_all(court.SEATS, "Warm up")
+        times = []
+        for _ in range(REPEATS):
+            held: list[Any] = []
+            ours = at_once(AT_ONCE, partial(vote, rig, held))
+            for events in held:
+                assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+                assert sum(e["type"] == "call.finished" and e["text"] == TEXT for e in events) == 12
+            plain = at_once(AT_ONCE, lambda _: threads.ask_all(court.SEATS, "Is it?"))
+            times.append((ours, plain, plain / ours))
+        ours, plain, ratio = map(median, zip(*times, strict=True))
+        print(f"{AT_ONCE} votes at once (ideal 2 s): {ours:.2f} s, plain threads {plain:.2f} s")
+        print(f"  {ratio:.2f}x, as the median of", *(f"{each[2]:.2f}" for each in times))
         open_streams(rig)

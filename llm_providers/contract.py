@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from llm_providers.messages import Message, Picture
+from llm_providers.messages import Message, Picture, Words
 from llm_providers.routes import Route
 from llm_providers.traits import Traits
 
@@ -65,6 +65,7 @@ class Request:
     temperature: float | None = None
     effort: str | None = None  # low, medium or high
     search: bool = False
+    rereads: bool = False  # its documents and pictures will soon be sent again
     flex: bool = False  # in the cheaper, slower tier
     # Small models can't keep a format unaided. Only the local routes read these two.
     grammar: str | None = None
@@ -81,11 +82,23 @@ class Request:
         return [picture for message in self.messages for picture in message.pictures]
 
     def turns(self, shape: Shape) -> list[Any]:
-        """A turn with no picture is one string, which is all that some servers take."""
-        return [
+        """A turn with no picture or mark is one string, which is all that some servers take."""
+        found: list[Json] = [
             {"role": m.role, "content": [*map(shape, m.blocks)] if m.pictures else m.text}
             for m in self.messages
         ]
+        holders = [place for place, m in enumerate(self.messages) if m.material.parts]
+        if self.rereads and self.traits.takes_cache and self.traits.cache_mark and holders:
+            last = self.messages[holders[-1]]
+            *before, end = map(shape, last.material.blocks)
+            rest = Message(last.role, (Words(""), *last.parts[len(last.material.parts) :]))
+            marked = end | dict(self.traits.cache_mark)
+            found[holders[-1]]["content"] = [
+                *before,
+                marked,
+                *map(shape, filter(None, rest.blocks)),
+            ]
+        return found
 
     def chat(self, shape: Shape) -> list[Any]:
         """For the formats in which the system prompt is a turn."""

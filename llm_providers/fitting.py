@@ -23,6 +23,7 @@ _SIGNS = {
     "efforts": r"effort|thinking.?level|output_config|\breasoning\b",
     "takes_thinking": r"thinking(?!.?level|_config.thinking.?level)|thoughts",
     "takes_search_tool": r"\btools?\b|web_search|google_search|search grounding",
+    "takes_cache": r"cache",
     "takes_system": r"(system|developer)\W{1,3}(role|message|prompt|instruction)|role.{0,40}system",
 }
 
@@ -128,6 +129,7 @@ def _of_another_setting(endpoint: Endpoint, sent: Request, said: str) -> dict[st
         "takes_stream_options": endpoint.route.wire == "chat",
         "takes_thinking": endpoint.route.wire == "gemini",
         "takes_search_tool": sent.search,
+        "takes_cache": bool(sent.traits.cache_mark or sent.traits.cache_key),
         "takes_system": bool(sent.system),
     }
     return {

@@ -49,6 +49,12 @@ class Message:
         return [part for part in self.parts if isinstance(part, Picture)]
 
     @property
+    def material(self) -> Message:
+        """Up to its last document or picture, which is what other requests may share."""
+        ends = (n for n, part in enumerate(self.parts, 1) if not isinstance(part, Words))
+        return Message(self.role, self.parts[: max(ends, default=0)])
+
+    @property
     def blocks(self) -> list[str | Picture]:
         """Its pictures, with the text between them joined."""
         found: list[str | Picture] = []

@@ -27,6 +27,11 @@ class Traits:
     takes_stream_options: bool = True
     takes_thinking: bool = True  # the setting that asks to see it
     efforts: Collection[str] = ()  # those that are sent. Under any other, it thinks as it would
+    takes_cache: bool = True  # the settings below
+    cache_mark: Mapping[str, Any] = field(default_factory=dict)  # on the last block to be kept
+    marks_only: Mapping[str, Any] = field(default_factory=dict)  # stops it keeping any other
+    cache_key: str | None = None  # the field that names what is to be kept
+    thinks_long: bool = False  # so it is asked first
     flex_price: float | None = None  # times the usual, in a slower tier that may be full
     most_pictures: int = 100  # in one request, and 0 if it can't see
     picture_tokens: int = 3000  # the least that a picture takes. This is high, for an unknown model

@@ -4,27 +4,19 @@ import contextlib
 import json
 import socket
 import threading
-import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any
 
+from llm_providers import crowd
 from llm_providers.contract import Endpoint, Json
 from llm_providers.errors import ProviderError, from_body, from_response
 
 _CONNECT_S = 10.0
-_FULL_READ = 16_384  # after this much, more is likely to be waiting
 _LARGEST_EVENT = 8_000_000
-_CROWD, _PAUSE_EACH_S, _LONGEST_PAUSE_S = 128, 0.002, 1.0
 DONE: Json = {}  # the event that stands for `[DONE]`
 _thread = threading.local()
-_open_lines: set[Line] = set()
-
-
-def crowd_pause_s() -> float:
-    """Waking a thread costs several times what a chunk does, so a crowd reads many at a time."""
-    return min(_LONGEST_PAUSE_S, max(0, len(_open_lines) - _CROWD) * _PAUSE_EACH_S)
 
 
 class Line:
@@ -48,12 +40,12 @@ class Line:
 
     def __enter__(self) -> Line:
         _thread.line = self
-        _open_lines.add(self)
+        crowd.lines.add(self)
         return self
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         _thread.line = None
-        _open_lines.discard(self)
+        crowd.lines.discard(self)
         self._hold(None)
         if isinstance(error, Exception):
             raise (self._rejection or self._explain(error)).without(self.endpoint.key) from None
@@ -75,7 +67,7 @@ class Line:
     def _trace(self, event: str, info: Json) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._hold(stream := info["return_value"])
-            stream.read = _paced(stream.read)
+            stream.read = crowd.paced(stream.read)
         elif event == "http11.send_request_body.complete":
             self.taken = True
         elif event == "http11.response_closed.started":
@@ -133,20 +125,6 @@ class Line:
             cause = cause.__cause__
         kind = type(error).__name__
         return ProviderError("server", f"{label}'s reply could not be read ({kind}: {error})")
-
-
-def _paced(read: Callable[..., bytes]) -> Callable[..., bytes]:
-    last = 0.0
-
-    def paced(*arguments: Any, **options: Any) -> bytes:
-        nonlocal last
-        if (early_s := last + crowd_pause_s() - time.monotonic()) > 0:
-            time.sleep(early_s)
-        data = read(*arguments, **options)
-        last = time.monotonic() if len(data) < _FULL_READ else 0
-        return data
-
-    return paced
 
 
 def current_line() -> Line:

@@ -2,21 +2,18 @@
 
 import json
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 import requests
 
+from benchmarks.baselines.environment import installed
 from benchmarks.rig import Rig, started
 
 VERSION = "0.53.0"
-_FOLDER = platformdirs.user_cache_path("consensus-benchmarks") / f"peer-{VERSION}"
 
 
 @dataclass
@@ -32,10 +29,7 @@ class Peer:
 
 @contextmanager
 def serving(rig: Rig, models: list[str]) -> Iterator[Peer]:
-    if not (_FOLDER / "bin/uvicorn").exists():
-        subprocess.run([sys.executable, "-m", "venv", _FOLDER], check=True)
-        wanted = f"llm-council-core[http]=={VERSION}"
-        subprocess.run([_FOLDER / "bin/pip", "install", "-qq", wanted], check=True)
+    programs = installed(f"peer-{VERSION}", f"llm-council-core[http]=={VERSION}")
     home = Path(rig.environ["CONSENSUS_HOME"])
     gateway = {"enabled": True, "base_url": f"{rig.provider_url}/openrouter/chat/completions"}
     (home / "peer.yaml").write_text(
@@ -50,7 +44,7 @@ def serving(rig: Rig, models: list[str]) -> Iterator[Peer]:
     }
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [str(_FOLDER / "bin/uvicorn"), "llm_council.http_server:app", f"--port={port}"]
+    command = [str(programs / "uvicorn"), "llm_council.http_server:app", f"--port={port}"]
     began, url = time.perf_counter(), f"http://127.0.0.1:{port}"
     with started([*command, "--log-level=error"], environ) as server:
         while server.poll() is None:

@@ -25,12 +25,12 @@ from consensus.runs.brief import Seated
 from consensus.runs.events import CallKey, Reading, Status
 from consensus.runs.log import RunLog
 from consensus.runs.state import OPEN
-from llm_providers import gate
+from llm_providers import crowd, gate
 from llm_providers.budget import Budget
 from llm_providers.call import Call, Reply, Retrying, Sent
 from llm_providers.contract import Request
 from llm_providers.errors import ProviderError
-from llm_providers.transport import crowd_pause_s
+from llm_providers.traits import traits_named
 
 BATCH_S = 0.04
 _UNWATCHED_S = 1.0  # how often the words of a background run are logged
@@ -131,7 +131,7 @@ class Dispatcher:
     def send(self, jobs: Iterable[Job]) -> None:
         self.log.flush()  # nothing is paid for unless the store works
         with self._budget.together():
-            for job in jobs:
+            for job in sorted(jobs, key=lambda job: not traits_named(job.seat.model).thinks_long):
                 if self.stopped_as:
                     raise Stopped
                 with self._failing_alone(job):
@@ -144,7 +144,7 @@ class Dispatcher:
     def wait(self, patience_s: Callable[[], float] = lambda: math.inf) -> None:
         """Logs what arrives until every call has ended, or patience has run out."""
         while self._flying and (left := patience_s()) > 0:
-            self._news.wait(min(BATCH_S + crowd_pause_s(), left))
+            self._news.wait(min(BATCH_S + crowd.pause_s(), left))
             self._news.clear()
             if self.stopped_as:
                 raise Stopped
@@ -201,6 +201,7 @@ class Dispatcher:
             effort=None if effort == "default" else effort,
             search=job.search and job.seat.searches,
             flex=council.flex,
+            rereads=council.rereads and job.stage in ("answer", "revise"),
             grammar=prompt.grammar,
             schema=prompt.schema,
         )
@@ -217,8 +218,10 @@ class Dispatcher:
         )
 
     def _wake(self) -> None:
-        """Nobody watches a background run, so its replies may wait a moment for one another."""
-        if not self._background or all(call.is_over for call in list(self._flying)):
+        """Replies wait a moment for one another if nobody watches, or if the processor is full."""
+        if not (self._background or crowd.pause_s()) or all(
+            call.is_over for call in list(self._flying)
+        ):
             self._news.set()
 
     def _permit(self, seat: Seated) -> None:

@@ -85,9 +85,11 @@ def hold(
     as_json: bool,
     then: Callable[[Record], None] | None = None,
 ) -> None:
-    from consensus.cli import setup, terminal
+    from consensus.cli import setup
 
     if preview:
+        from consensus.cli import terminal
+
         terminal.print_preview(session.engine.draft(request), as_json=as_json)
         return
     if sys.stderr.isatty() and not (draft := session.engine.draft(request)).refusal:

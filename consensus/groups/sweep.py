@@ -62,7 +62,12 @@ class Sweep[Item: Kept](ABC):
         return None
 
     def draft(self, row: Row) -> Draft:
-        row.draft = row.draft or self.engine.draft(self.request(row))
+        if row.draft is None:
+            row.draft = self.engine.draft(self.request(row))
+            # Those that begin together all pay to fill a vendor's cache, so many must follow.
+            row.draft.brief.council.rereads |= (
+                self.ended + len(self.open) + len(self.due) > 1.5 * self.at_once
+            )
         return row.draft
 
     def estimate(self, row: Row) -> float:

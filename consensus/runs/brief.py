@@ -74,6 +74,7 @@ class Sitting(Data):
     weights: dict[ProviderName, Weight] = {}
     research: bool = False
     flex: bool = False
+    rereads: bool = False  # its seats will soon be sent its documents again
     budget_usd: float = DEFAULT_BUDGET_USD
     timeout_s: float = 600
     idle_timeout_s: float = 180

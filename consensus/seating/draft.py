@@ -72,6 +72,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
             brief.council = sitting_of(candidates(council, settings), council, settings)
     except Refusal as found:
         refusal = found
+    brief.council.rereads = brief.council.rounds > 1 or bool(brief.thread and brief.documents)
     leave_to_be_found(brief, settings)
     stages = _plan(brief)
     brief.estimate = estimate(stages, brief.council, settings)

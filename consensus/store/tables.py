@@ -125,7 +125,7 @@ scores = sa.Table(
         *("model", "kind", "counts_as_run", "abstained", "picked", "ranked_first"),
         *("seconds", "cost_usd"),
     ),
-    sa.Index("ix_scores_failed", "run_id", sqlite_where=FAILED, postgresql_where=FAILED),
+    sa.Index("ix_scores_failed", "run_id"),  # of the FAILED alone, as its migration has it
 )
 
 # Named items: members, packs, prompts, tasks and batches.

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from llm_providers.contract import (
@@ -19,6 +20,7 @@ from llm_providers.contract import (
 )
 from llm_providers.errors import ProviderError, from_body
 from llm_providers.messages import Picture
+from llm_providers.tokens import encoded
 from llm_providers.transport import DONE, events, http_client
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ _BLOCKED = {
     "prohibited_content", "guardrail_intervened",
 }  # fmt: skip
 _WORDS, _EXTRAS = {"content", "role"}, {"x_groq", "search_results"}
+_TOO_SHORT_TO_KEEP = 2000  # bytes, which make fewer than 1,024 tokens
 _NOT_YET = {"", "null", "none"}
 
 
@@ -80,7 +83,18 @@ def options(endpoint: Endpoint, request: Request, limit_name: str = "max_tokens"
         "service_tier": "flex" if request.flex else None,
         "tools": [endpoint.route.search_tool] if with_tool else None,
     }
-    return {name: value for name, value in fields.items() if value is not None}
+    return {name: value for name, value in fields.items() if value is not None} | _caching(request)
+
+
+def _caching(request: Request) -> Json:
+    traits = request.traits
+    if not traits.takes_cache or not (traits.cache_key or traits.marks_only):
+        return {}
+    if traits.cache_key and request.rereads:
+        shared = "".join(message.material.text for message in request.messages)
+        return {traits.cache_key: sha256(encoded(shared)).hexdigest()[:32]} if shared else {}
+    could_be_kept = request.pictures or len(encoded(request.text)) > _TOO_SHORT_TO_KEEP
+    return dict(traits.marks_only) if could_be_kept else {}
 
 
 def extra_body(endpoint: Endpoint, request: Request) -> Json:

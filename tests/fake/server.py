@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from tests.fake.caches import Caches
 from tests.fake.wires import model_list, wire_of
 
 COURT = ("anthropic", "gemini", "openai", "xai", "mistral", "cohere", "groq", "perplexity")
@@ -51,6 +52,7 @@ class Seen:
     finished_at: float | None = None
     hung_up: bool = False
     tier: str | None = None
+    cached: tuple = (0, 0)  # tokens read from a cache and written to it, if the fake has caches
     billed: tuple = (0, 0)  # tokens read and written, if the fake is metered
 
     def __post_init__(self):
@@ -102,6 +104,7 @@ class Fake:
         self.list_reply = None
         self.metered = False  # counts tokens, stops at the output limit, and keeps a bill
         self.picture_tokens = {}  # what each route bills for one, if it is metered
+        self.caches = None
         self.tier = None  # in which the Responses format says that it served
         self.requests = []
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
@@ -116,7 +119,10 @@ class Fake:
     @property
     def bill(self):
         """In dollars at list prices, for every metered call, whether or not it ended."""
-        return sum(_list_price(seen) for seen in self.calls if any(seen.billed))
+        return sum(list_price(seen) for seen in self.calls if any(seen.billed))
+
+    def keep_caches(self):
+        self.metered, self.caches = True, Caches()
 
     def environ(self, *routes):
         return environ_for(self.url, *routes)
@@ -146,6 +152,8 @@ class Fake:
                 reply = self._reply_to(seen)
                 if self.metered and reply.body is None:
                     reply = _metered(seen, reply, self.picture_tokens.get(seen.route, 0))
+                if self.caches:
+                    seen.cached = self.caches.use(seen, CHARACTERS_A_TOKEN)
                 await _Exchange(seen, reader, writer).send(reply)
 
     def _reply_to(self, seen):
@@ -167,10 +175,16 @@ def _metered(seen, reply, picture_tokens):
     return replace(reply, thinking=thinking, text=text, ending="length" if cut else reply.ending)
 
 
-def _list_price(seen):
+def list_price(seen, *, output=True, cached=True):
     import genai_prices
 
-    usage = genai_prices.Usage(input_tokens=seen.billed[0], output_tokens=seen.billed[1])
+    read, written = seen.cached if cached else (0, 0)
+    usage = genai_prices.Usage(
+        input_tokens=seen.billed[0],
+        output_tokens=seen.billed[1] * output,
+        cache_read_tokens=read or None,
+        cache_write_tokens=written or None,
+    )
     vendor = {"gemini": "google", "xai": "x-ai"}.get(seen.route, seen.route)
     try:
         return float(genai_prices.calc_price(usage, seen.model, provider_id=vendor).total_price)
@@ -211,7 +225,7 @@ class _Exchange:
         self.writer.write(b"0\r\n\r\n")
 
     async def _stream(self, reply, wire):
-        wire.tier = self.seen.tier
+        wire.tier, (wire.cached, wire.kept) = self.seen.tier, self.seen.cached
         if any(self.seen.billed):
             wire.input_tokens, wire.output_tokens = self.seen.billed
         began, size = time.monotonic() + reply.first_token_s, reply.chunk_characters

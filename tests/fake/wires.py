@@ -13,7 +13,7 @@ def typed(type_, **fields):
 
 class Wire:
     input_tokens, output_tokens = 300, 200
-    tier = None
+    tier, cached, kept = None, 0, 0
 
 
 class Chat(Wire):
@@ -43,6 +43,7 @@ class Chat(Wire):
     def end(self, reason):
         usage = {
             "prompt_tokens": self.input_tokens,
+            "prompt_tokens_details": {"cached_tokens": self.cached},
             "completion_tokens": self.output_tokens,
             "total_tokens": self.input_tokens + self.output_tokens,
         }
@@ -79,6 +80,10 @@ class Responses(Wire):
     def end(self, reason):
         status = "incomplete" if reason == "length" else "completed"
         usage = {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
+        usage["input_tokens_details"] = {
+            "cached_tokens": self.cached,
+            "cache_write_tokens": self.kept,
+        }
         refusal = typed("response.refusal.delta", delta="No.") if reason == "refused" else ""
         response = {"status": status, "usage": usage, "service_tier": self.tier}
         return refusal + typed(f"response.{status}", response=response)
@@ -96,7 +101,12 @@ class Anthropic(Wire):
         return typed("content_block_delta", index=0, delta=delta)
 
     def start(self):
-        usage = {"input_tokens": self.input_tokens, "output_tokens": 1}
+        usage = {
+            "input_tokens": self.input_tokens - self.cached - self.kept,
+            "cache_read_input_tokens": self.cached,
+            "cache_creation_input_tokens": self.kept,
+            "output_tokens": 1,
+        }
         message = {"id": "m", "type": "message", "role": "assistant", "content": [], "usage": usage}
         block = typed("content_block_start", index=0, content_block={"type": "text", "text": ""})
         return typed("message_start", message=message) + block
@@ -142,6 +152,7 @@ class Gemini(Wire):
 
     def end(self, reason):
         usage = {"promptTokenCount": self.input_tokens, "candidatesTokenCount": self.output_tokens}
+        usage["cachedContentTokenCount"] = self.cached
         token = {"continuationToken": "bGVnLTI/"} if reason == "pause" else {}
         candidate = {"finishReason": self.reasons[reason], **token}
         return sse({"candidates": [candidate], "usageMetadata": usage})
