@@ -16,7 +16,7 @@ VOTES = 5
 
 
 def script(places: dict[str, int], seen: Any) -> Any:
-    """A gateway's seats take the speeds of the court's, in the order in which they are first met."""
+    """A gateway's seats take the speeds of the court's, in the order of their first calls."""
     if not (question := seen.prompt.splitlines()[-1]).startswith("Item"):
         return Reply()
     own = seen.seat in court.SEATS
