@@ -129,8 +129,6 @@ def doubt_in(voted: Voted, earned: Earned, empty_columns: list[str]) -> str | No
         found.append("The seats are tied.")
     elif voted.share < _DIVIDED_BELOW:
         found.append(f"The seats are divided: {voted.share:.0%} of the weight backs the answer.")
-    elif voted.answer == "PARTIAL":
-        found.append("It is only partly true.")
     if voted.answer is not None and earned.answer not in (None, voted.answer):
         found.append(f"The earned weights give {earned.answer}.")
     if empty_columns:

@@ -88,8 +88,8 @@ def settle(batches: Batches, batch: Batch, row: int, review: Review) -> None:
     """`row` counts from 1. The jury's answer stays as it is."""
     if not (0 < row <= batch.rows and batches.engine.store.created_at(batch.run_id(row - 1))):
         raise Refusal(f"Row {row} of this table has not been asked.", 404)
-    sides = {side: bool(leaning > 0) for side, leaning in batch.form.leanings.items() if leaning}
-    answer = sides.get(str(review.answer), review.answer)
+    leaning = batch.form.leanings.get(str(review.answer))
+    answer = leaning > 0 if leaning else review.answer
     batches.engine.mark(batch.run_id(row - 1), Marks(reviewed=answer))
     if review.random and (place := batch.shuffled().index(row - 1) + 1) > batch.spot_checked:
         batches.stored.change(batch.id, lambda now: now.model_copy(update={"spot_checked": place}))

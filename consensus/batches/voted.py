@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from consensus.batches.batch import Batch, Batches, row_of
 from consensus.counting.blocs import Range
+from consensus.forms.claim.count import SIDES
 from consensus.forms.form import Answer
 from consensus.runs.marks import Truth
 from consensus.store.tables import runs
@@ -59,4 +60,4 @@ def voted_rows(batches: Batches, batch: Batch, *only: sa.ColumnElement[bool]) ->
 
 
 def as_answer(truth: Truth | None) -> Answer:
-    return ("DISAGREE", "AGREE")[truth] if isinstance(truth, bool) else truth
+    return SIDES[truth] if isinstance(truth, bool) else truth

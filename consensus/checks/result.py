@@ -9,6 +9,7 @@ from consensus.base.text import counted, dollars, listed
 from consensus.checks.check import Check, Checks, Claim, Draft, Sentence
 from consensus.checks.mending import mended
 from consensus.counting.blocs import NO_QUORUM
+from consensus.forms.claim.count import LEANINGS
 from consensus.runs.outline import Cited, Outline
 from consensus.runs.result import Reason
 
@@ -16,7 +17,8 @@ from consensus.runs.result import Reason
 Mark = Literal["wrong", "disputed", "partly", "unchecked", "waiting", "holds", "no claim"]
 MARKS: tuple[Mark, ...] = get_args(Mark)
 DOUBTFUL = MARKS[:3]
-_OF_A_VERDICT: dict[str, Mark] = {"AGREE": "holds", "DISAGREE": "wrong", "PARTIAL": "partly"}
+_OF_A_LEANING: dict[float, Mark] = {1: "holds", -1: "wrong", 0: "partly"}
+_OF_A_VERDICT = {stance: _OF_A_LEANING[leaning] for stance, leaning in LEANINGS.items()}
 _IN_WORDS = {
     "holds": ("holds", "hold"),
     "partly": ("partly true",) * 2,

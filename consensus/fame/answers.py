@@ -8,9 +8,9 @@ import numpy as np
 from consensus.counting import dawid_skene
 from consensus.forms.choice import earned as choices
 from consensus.forms.choice.earned import Question
+from consensus.forms.claim.count import SIDES
 from consensus.forms.claim.earned import Fit, Votes
 
-AGREE, DISAGREE = SIDES = ("AGREE", "DISAGREE")
 Known = Sequence[tuple[Question, str]]  # a claim has no options, and its truth is one of SIDES
 
 
@@ -19,9 +19,9 @@ def by_outcomes(known: Known, asked: Sequence[Question]) -> list[dict[str, float
     lessons, truths = [question for question, _ in known], [truth for _, truth in known]
     if lessons[0].options:
         return list(map(choices.Fit(lessons, truths).predict, asked))
-    fit = Fit(Votes.of([each.casts for each in lessons]), np.array(truths) == AGREE)
+    fit = Fit(Votes.of([each.casts for each in lessons]), np.array(truths) == SIDES[True])
     chances = map(float, fit.predict(Votes.of([each.casts for each in asked])))
-    return [{AGREE: chance, DISAGREE: 1 - chance} for chance in chances]
+    return [{SIDES[True]: chance, SIDES[False]: 1 - chance} for chance in chances]
 
 
 def by_agreement(
@@ -29,7 +29,7 @@ def by_agreement(
 ) -> list[str | None]:
     """None where no seat has taken a side. A question may stand for several `times` its like."""
     questions = [*asked, *(question for question, _ in known)]
-    options = [list(question.options or SIDES) for question in questions]
+    options = [list(question.options or SIDES.values()) for question in questions]
     if same_options := len(set(map(frozenset, options))) == 1:
         options = [options[0]] * len(options)
     seats: dict[tuple[str, int], int] = {}

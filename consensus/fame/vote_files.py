@@ -11,7 +11,7 @@ from consensus.counting.logit import FEWEST_OUTCOMES, Cast
 from consensus.fame import answers
 from consensus.forms.choice.earned import Question
 from consensus.forms.choice.names import named_in
-from consensus.forms.claim.count import LEANINGS
+from consensus.forms.claim.count import LEANINGS, SIDES
 from consensus.modes.vote.schema import VoteOptions
 from consensus.uploads.headings import as_text
 from consensus.uploads.json_rows import json_lines
@@ -72,7 +72,7 @@ def _printed(line: _Line, chances: dict[str, float]) -> dict[str, Any]:
     answer = max(chances, key=chances.__getitem__)
     if line.question.options:
         return {"answer": answer, "p": {name: round(p, 6) for name, p in chances.items()}}
-    return {"p_agree": round(chances[answers.AGREE], 6), "answer": answer}
+    return {"p_agree": round(chances[SIDES[True]], 6), "answer": answer}
 
 
 def _voters(lines: list[_Line]) -> set[str]:
@@ -91,7 +91,7 @@ def _read(name: str, data: bytes, *, with_truths: bool) -> list[_Line]:
         casts = [_cast(vote, options, f"{where}, vote {n}") for n, vote in enumerate(votes, 1)]
         label = as_text(fields.get("truth")).strip() if with_truths else ""
         truth = _option(label, options, where) if options else truth_of(label, where)
-        side = answers.SIDES[not truth] if isinstance(truth, bool) else truth
+        side = SIDES[truth] if isinstance(truth, bool) else truth
         questions.append(_Line(where, fields.get("id"), Question(options, casts), side))
     if not questions:
         raise Refusal(f"{name} holds no votes.")

@@ -161,7 +161,8 @@ class Scheduler:
 
     def _start(self, task: Task, run_id: str) -> None:
         try:
-            self._group(task).start(self._engine.draft(task.plan.ask), self._share(task), run_id)
+            share_usd = self._share(task)
+            self._group(task).start(self._engine.draft(task.plan.ask), share_usd, run_id)
         except Refusal as refusal:
             # A lost pack is shown for just as long as it is lost.
             problem = None if self._lost(task.plan) else refusal.message

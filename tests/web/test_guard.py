@@ -56,7 +56,7 @@ def test_with_a_token_every_route_but_health_needs_it(guarded):
     client = guarded.test_client()
     for rule in guarded.url_map.iter_rules():
         if rule.endpoint != "runs.health":
-            path = rule.build(dict.fromkeys(rule.arguments, "history"))[1]
+            path = rule.build(dict.fromkeys(rule.arguments, "history") | {"row": 1})[1]
             for method in rule.methods - {"OPTIONS"}:
                 assert client.open(path, method=method).status_code == 401, (method, path)
     assert client.get("/api/health").status_code == 200

@@ -10,6 +10,7 @@ from consensus.counting.blocs import Bloc, has_quorum, seated_weight, voted_weig
 Stance = Literal["AGREE", "DISAGREE", "PARTIAL"]
 Verdict = Literal["AGREE", "DISAGREE", "PARTIAL", "NO_QUORUM"]
 STANCES: tuple[Stance, ...] = ("AGREE", "PARTIAL", "DISAGREE")
+SIDES = {True: "AGREE", False: "DISAGREE"}  # the right answer, by how a claim turned out
 LEANINGS = {"AGREE": 1.0, "DISAGREE": -1.0, "PARTIAL": 0.0}
 
 

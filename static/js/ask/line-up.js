@@ -148,6 +148,7 @@ function savePack() {
       blind: undefined,
       auto: undefined,
       readers: undefined,
+      rereads: undefined,
       ...(draft.form === council?.form
         ? {}
         : { form: base?.form, options: base?.options, unit: base?.unit }),

@@ -11,6 +11,9 @@ export const LEGEND = {
 };
 
 /** From one end of a bar to the other. Whatever was not cast goes before the last. */
+/** To a yes-or-no question. @type {Record<string, string>} */
+export const AS_ANSWERS = { AGREE: "Yes", DISAGREE: "No", PARTIAL: "Partly" };
+
 const STANCES = ["AGREE", "PARTIAL", "DISAGREE"];
 
 const TICK = "M-4.5 0.3l3 3.2l6-6.8";

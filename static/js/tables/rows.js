@@ -4,13 +4,13 @@ import { api } from "../lib/api.js";
 import { onSubmit, segments } from "../lib/controls.js";
 import { table as grid } from "../lib/figures.js";
 import { counted, figure, optionName, percent, shortened, shortName } from "../lib/format.js";
+import { AS_ANSWERS } from "../lib/legend.js";
 import { attempt, notice, redraw } from "../lib/view.js";
 import { loadRows, outdateFigures, PAGE, state } from "./state.js";
 
 /** @import { Progress, Reason, TableRow } from "../types.js" */
 
 const KEYS = "1234567890abcdefghij";
-const SIDES = { AGREE: "Yes", DISAGREE: "No", PARTIAL: "Partly" };
 /** @type {Record<string, string>} */
 const ABOUT = {
   doubtful:
@@ -135,14 +135,16 @@ function reasonView(heading, reason) {
 function answersOf({ council }) {
   const own = state.view === "random" ? null : state.rows?.rows[0]?.answer;
   if (council.form === "number") return typeof own === "number" ? [own] : [];
-  return council.options.length ? council.options.map(optionName) : ["AGREE", "DISAGREE"];
+  return council.options.length
+    ? council.options.map(optionName)
+    : Object.keys(AS_ANSWERS).slice(0, 2);
 }
 
 /** @param {Progress} table @param {TableRow["answer"]} answer */
 export function inWords({ council }, answer) {
   if (answer === null) return "No answer";
   if (typeof answer === "number") return `${figure(answer)} ${council.unit ?? ""}`.trim();
-  return (!council.options.length && SIDES[/** @type {"AGREE"} */ (answer)]) || answer;
+  return (!council.options.length && AS_ANSWERS[answer]) || answer;
 }
 
 /** The next row shows at once, and the answers are saved in order. @param {string | number} answer */
