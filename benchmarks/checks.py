@@ -18,8 +18,8 @@ from playwright.sync_api import sync_playwright
 from benchmarks.baselines.plain import Plain
 from benchmarks.rig import PROFILE, Json, Rig, real_votes, running, timed
 from benchmarks.verdict import REASON, SCALE, waits
-from consensus.checks.sentences import sentences_in
 from consensus.config import court
+from consensus.reading.sentences import sentences_in
 from tests.browser.support import launch
 from tests.checks.support import as_written, checking, claim_of, is_reading
 from tests.fake import Reply, ballot

@@ -22,7 +22,6 @@ from consensus.counting.logit import Cast
 from consensus.fame.answers import by_agreement
 from consensus.forms.choice.earned import Question
 from consensus.forms.claim import ClaimForm
-from consensus.forms.claim.count import SIDES
 from tests.batches.support import labelling
 
 Votes = list[str | None]
@@ -74,7 +73,7 @@ def with_no_truths(name: str, lines: list[Json]) -> None:
     models = sorted({vote["model"] for line in lines for vote in line["votes"]})
     cast = ({vote["model"]: vote["vote"] for vote in line["votes"]} for line in lines)
     rows: list[Votes] = [[votes.get(model) for model in models] for votes in cast]
-    truths = [line["truth"] if "options" in line else SIDES[line["truth"]] for line in lines]
+    truths = [line["truth"] for line in lines]
     theirs = statistics.of_votes(rows)
     for who, answers in (
         ("ours", answered(rows, lines[0].get("options", []))),

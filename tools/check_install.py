@@ -1,5 +1,6 @@
 """Installs the committed tree from a wheel and from a git URL, and uses it outside the checkout."""
 
+import json
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import requests
 
+from tests.checks.support import checking
 from tests.fake import COURT, Fake
 from tests.support import ROOT, bare_environ
 
@@ -49,6 +51,21 @@ def hold_a_vote(program: Path, folder: Path) -> None:
             server.terminate()
 
 
+def check_and_label(program: Path, folder: Path) -> None:
+    fake = Fake()
+    fake.script = checking()
+    environ = (
+        bare_environ() | fake.environ("xai") | {"CONSENSUS_HOME": tempfile.mkdtemp(dir=folder)}
+    )
+
+    def command(*words: object) -> bytes:
+        return subprocess.check_output([program, *map(str, words)], cwd=folder, env=environ)
+
+    checked = json.loads(command("check", ROOT / "examples/draft.md", "--yes", "--json"))
+    assert checked["counts"] == {"holds": 5}, checked["outcome"]
+    assert b"4 of 4" in command("batch", ROOT / "examples/claims.csv", "--yes", "--out=out.xlsx")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -57,5 +74,6 @@ if __name__ == "__main__":
         for name, source in (("a wheel", build_wheel(scratch)), ("git", f"git+{ROOT.as_uri()}")):
             run(pip, "install", "--quiet", "--no-compile", source)
             hold_a_vote(pip.with_name("consensus"), scratch)
+            check_and_label(pip.with_name("consensus"), scratch)
             run(pip, "uninstall", "--quiet", "--yes", "consensus-tree")
-            print(f"Installed from {name}, it serves D3 and holds a vote.")
+            print(f"Installed from {name}, it serves D3, and runs a vote, a check and a table.")

@@ -1,7 +1,9 @@
 """The error that users are meant to read, and the stated limits."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 MOST_CHARACTERS = 1_000_000
 MOST_FILE_BYTES = 25_000_000
@@ -12,6 +14,29 @@ MOST_SEATS = 64
 MOST_OPTIONS = 20
 MOST_ROUNDS = 3
 MOST_ROWS = 100_000
+
+_FIELDS = {
+    "budget_usd": "the budget",
+    "monthly_usd": "the budget for 30 days",
+    "timeout_s": "the timeout",
+    "idle_timeout_s": "the idle timeout",
+    "max_tokens": "the output limit",
+    "requests_per_minute": "the calls a minute",
+    "base_url": "the address",
+}
+_COMPLAINTS = {
+    r"^Value error, |, unable to .*| after validation": "",
+    r"^Field required": "it is missing",
+    r"^String should match pattern.*": "it holds a character that it may not",
+    r"^(Input|String|List|Value) should": "it should",
+    r"a valid dictionary.*": "a set of named fields",
+    r"a valid integer(, got.*)?": "a whole number",
+    r"a valid boolean": "true or false",
+    r"a valid string": "text",
+    r"a valid ": "a ",
+    r"greater than or equal to": "at least",
+    r"less than or equal to": "at most",
+}
 
 
 class Refusal(Exception):  # noqa: N818
@@ -37,10 +62,25 @@ def refusing_invalid(what: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        faults = []
-        for fault in error.errors()[:3]:
-            where = ".".join(map(str, fault["loc"]))
-            unknown = fault["type"] == "extra_forbidden"
-            why = "no such field" if unknown else fault["msg"].removeprefix("Value error, ")
-            faults.append(f"{where}: {why}" if where else why)
-        raise Refusal(f"{what} is not valid. {'; '.join(faults)}.") from None
+        faults = [": ".join(filter(None, _in_words(fault))) for fault in error.errors()[:3]]
+        raise Refusal(f"{what} is not valid. {'. '.join(faults)}.") from None
+
+
+def not_json(name: str, error: Exception) -> Refusal:
+    where = f" at line {line}" if (line := getattr(error, "lineno", None)) else ""
+    return Refusal(f"{name} is not valid JSON{where}. Check its quotes, commas and brackets.")
+
+
+def _in_words(fault: Mapping[str, Any]) -> tuple[str, str]:
+    """Where it is, and what is wrong there."""
+    parts: list[str] = []
+    for step in fault["loc"]:
+        if isinstance(step, int):
+            parts[-1:] = [f"{parts[-1].removesuffix('s') if parts else 'item'} {step + 1}"]
+        elif not re.search(r"[\[(]", step):  # which names a branch of the schema
+            parts.append(_FIELDS.get(step, step))
+    why = "no such field" if fault["type"] == "extra_forbidden" else fault["msg"]
+    for theirs, ours in _COMPLAINTS.items():
+        why = re.sub(theirs, ours, why)
+    where = ", ".join(parts)
+    return (where[:1].upper() + where[1:] if fault["type"] != "extra_forbidden" else where), why

@@ -1,12 +1,15 @@
 """Text on its way in from files, and on its way into sentences."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from consensus.base.refusal import Refusal
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Rarer code pages would be taken for short Western text.
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_BARRED = str.maketrans("øłđ\u0131", "oldi")
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (*range(1250, 1257), 932, 949)),
@@ -62,3 +65,10 @@ def slug(text: str) -> str:
     """Lower-case words joined by hyphens, which are safe in a file's name on any system."""
     words = re.findall(r"[^\W_]+", re.sub("['\u2019]", "", text[:200].casefold()))
     return "-".join(words)[:50].strip("-")
+
+
+def folded(text: str) -> str:
+    """For searching, so that "zurich" finds "Zürich"."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_BARRED)

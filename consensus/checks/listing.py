@@ -1,6 +1,7 @@
 """Checks as the history lists them."""
 
 from consensus.base.schema import Data
+from consensus.base.text import folded
 from consensus.checks.check import Check, Checks
 
 
@@ -14,10 +15,10 @@ class ListedCheck(Data):
 
 def listed_checks(checks: Checks, search: str = "") -> list[ListedCheck]:
     """Newest first. A draft must hold every word of the search."""
-    words = search[:500].casefold().split()
+    words = folded(search[:500]).split()
 
     def matches(check: Check) -> bool:
-        text = draft.text.casefold() if (draft := checks.drafts.find(check.id)) else ""
+        text = folded(draft.text) if (draft := checks.drafts.find(check.id)) else ""
         return all(word in text for word in words)
 
     return [

@@ -18,9 +18,9 @@ from consensus.checks.check import (
     to_read,
     to_vote,
 )
-from consensus.checks.sentences import sentences_in
 from consensus.engine import Engine, new_id
 from consensus.forms import CLAIM
+from consensus.reading.sentences import sentences_in
 from consensus.requests.schema import Ask, Council, Document, Image, Seat, options_of
 from consensus.runs.brief import Brief, sitting_out
 from consensus.seating.draft import set_in

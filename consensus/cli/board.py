@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     help="A persona's model, or the chair's. Repeatable.",
 )
 @attachments.options
+@shared.send_option
 @shared.preview_option
 @shared.json_option
 @pass_session
@@ -49,11 +50,16 @@ def board(
     idea: str | None,
     fast: bool,
     personas: tuple[str, ...],
+    address: str | None,
     preview: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Have a plan criticised from five sides, and save the report in outputs/."""
+    if address:
+        from consensus.report.sending import check_address
+
+        check_address(address)
     if idea is None and preview:
         # A price needs no idea, and what is piped in would be taken for a document.
         idea, options["no_stdin"] = "", True
@@ -61,7 +67,13 @@ def board(
     request = build_request(session, idea, options | {"mode": "board"})
     request.fit_budget = "budget_usd" in request.model_fields_set
     _recast(request, session.engine.library, personas, fast=fast)
-    hold(session, request, preview=preview, as_json=as_json, then=_save)
+
+    def then(record: Record) -> None:
+        _save(record)
+        if address:
+            session.send(address, record)
+
+    hold(session, request, preview=preview, as_json=as_json, then=then)
 
 
 def _recast(request: Ask, library: Library, choices: tuple[str, ...], *, fast: bool) -> None:

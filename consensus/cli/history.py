@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from consensus.base.files import read_file
-from consensus.base.refusal import Refusal
+from consensus.base.refusal import Refusal, not_json
 from consensus.cli import session as shared
 from consensus.cli.session import Session, existing_file, json_option, pass_session, run_argument
 
@@ -43,20 +43,29 @@ def history(session: Session, words: tuple[str, ...], limit: int) -> None:
 @click.option("--markdown", is_flag=True, help="Print it as Markdown, with every reply in full.")
 @click.option("--html", is_flag=True, help="Print it as one web page, which needs no server.")
 @click.option("--csv", is_flag=True, help="Print a check as a table.")
+@shared.send_option
 @json_option
 @pass_session
 def show(
-    session: Session, run_id: str, markdown: bool, html: bool, csv: bool, as_json: bool
+    session: Session,
+    run_id: str,
+    markdown: bool,
+    html: bool,
+    csv: bool,
+    address: str | None,
+    as_json: bool,
 ) -> None:
-    """Print or export a run or a check."""
+    """Print, export or send a run or a check."""
     from consensus import report
     from consensus.checks.check import Checks
     from consensus.records.markdown import to_markdown
 
     is_a_check = Checks(session.engine).stored.find(run_id)
-    if markdown if is_a_check else csv:
-        raise Refusal("Only a run exports as Markdown, and only a check as CSV.")
-    if is_a_check:
+    if (markdown or address) if is_a_check else csv:
+        raise Refusal("Only a run can be sent or exported as Markdown, and only a check as CSV.")
+    if address:
+        session.send(address, session.engine.record(run_id))
+    elif is_a_check:
         _show_check(session, run_id, html=html, csv=csv, as_json=as_json)
     elif html:
         click.echo(report.of_run(session.engine, run_id, session.root).html.encode())
@@ -92,7 +101,7 @@ def import_run(session: Session, file: Path, as_json: bool) -> None:
     try:
         data = json.loads(decode(read_file(file), file.name))
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{file.name} is not valid JSON: {error}.") from None
+        raise not_json(file.name, error) from None
     shared.show(session.engine.record(session.engine.import_record(data)), as_json=as_json)
 
 

@@ -46,6 +46,14 @@ class Session:
         failed = record.verdict == "NO_QUORUM" or record.status == "failed" or not has_result
         raise click.exceptions.Exit(int(failed))
 
+    def send(self, address: str, record: Record) -> None:
+        from consensus import report
+        from consensus.report import sending
+
+        page = report.of_run(self.engine, record.id, self.root)
+        sending.send_run(self.engine.settings(), address, record, page.html)
+        click.echo("Sent.", err=True)
+
     def _offer_pick(self, record: Record) -> Record:
         from consensus.cli.terminal import follow, print_result
         from consensus.engine.actions import Pick
@@ -146,4 +154,7 @@ call_options = together(
     ),
     click.option("--max-tokens", type=int, help="The output limit of each call."),
     click.option("--temperature", type=float, help="For the models that take one."),
+)
+send_option = click.option(
+    "--send", "address", metavar="ADDRESS", help="Send the report, as to mailtos://… or slack://…"
 )

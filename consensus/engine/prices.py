@@ -7,7 +7,7 @@ from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.config.settings import Settings
 from consensus.engine.actions import Action, Again, Argue, CheckWording, Ground, Resume
-from consensus.forms import CLAIM, NUMBER
+from consensus.forms import AUTO, CLAIM, NUMBER
 from consensus.modes import retries
 from consensus.records.describe import record_of
 from consensus.requests.schema import Ask
@@ -25,6 +25,7 @@ class Prices(Data):
     wording: Estimate | None = None
     ground: Estimate | None = None  # with look-ups online
     council: Estimate | None = None
+    vote: Estimate | None = None  # on the options that a council or a board has weighed
     research: Estimate | None = None
     claim: Estimate | None = None  # asking again in that form, where it was left open
     number: Estimate | None = None
@@ -53,6 +54,7 @@ def prices(
         "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
         "ground": {"ground": Ground(online_checks=True)},
         "council": {"council": Again(mode="council", without=without)},
+        "vote": {"vote": Again(mode="vote", form=AUTO, without=without)},
         "research": {"research": Again(research=True, without=without)},
     }
     actions = {n: a for offer in record.offers for n, a in offers.get(offer, {}).items()}

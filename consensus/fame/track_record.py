@@ -26,7 +26,7 @@ from consensus.store.named import NamedItems
 from consensus.store.tables import scores
 
 _BINS = 10
-_PAIRS = 5
+_PAIRS = 300
 
 
 class _Table(Data):
@@ -60,6 +60,8 @@ def _work_out(outcomes: Outcomes, settings: Settings, group: str | None) -> Trac
     found.groups = dict(Counter(name for c in known for name in groups_of(c)).most_common(50))
     found.choices = on_choices(choices, providers, settings) if choices else None
     found.numbers = on_numbers(numbers) if numbers else None
+    for model in (*found.models, *(found.choices.models if found.choices else ())):
+        model.cost_usd = prices.get(model.name)
     if cases and not claims:
         found.sentence = ""
     return found

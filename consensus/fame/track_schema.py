@@ -7,6 +7,7 @@ from consensus.counting.intervals import Rate
 class Accuracy(Data):
     name: str
     right: Rate
+    cost_usd: float | None = None  # of one of a model's votes
 
 
 class Bin(Data):
@@ -53,7 +54,7 @@ class TrackRecord(Accuracies):
 
     groups: dict[str, int]  # the tags, kinds and tables, with their outcomes
     calibration: list[Bin] = []
-    pairs: list[Pair] = []
+    pairs: list[Pair] = []  # the most alike first
     independent_votes: float | None = None
     usual_voters: float | None = None
     cheapest: LineUp | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from consensus.base.refusal import Refusal, check_file_size, refusing_invalid
+from consensus.base.refusal import Refusal, check_file_size, not_json, refusing_invalid
 from consensus.base.text import decode
 from consensus.requests.schema import Pack
 
@@ -72,6 +72,8 @@ def load(name: str, data: bytes) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         why = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
         raise Refusal(f"{name} is not valid YAML: line {line}: {why}.") from None
+    except json.JSONDecodeError as error:
+        raise not_json(name, error) from None
     except RecursionError:
         raise Refusal(f"{name} is nested too deeply.") from None
     except (ValueError, yaml.YAMLError) as error:

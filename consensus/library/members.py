@@ -17,6 +17,7 @@ Lines = Annotated[
 class Member(Schema):
     name: Name
     title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80)] = ""
+    avatar: Annotated[str, StringConstraints(strip_whitespace=True, max_length=16)] = ""  # an emoji
     model: ModelName | None = None  # left out, one that is ready is chosen for each run
     mission: Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000)] = ""
     refuses: Lines = []

@@ -10,6 +10,7 @@ from consensus.calls.estimate import Planned
 from consensus.modes.mode import About, Mode
 from consensus.modes.stages import answers, chair, outcome, reviews
 from consensus.modes.stages.schema import PACE_MENU, OpenResult, PaceOptions
+from consensus.reading.lead import lead_under
 from consensus.reading.report import Report, flaws_in, read_draft, read_report
 from consensus.runs.brief import Brief
 from consensus.runs.state import RunState
@@ -42,6 +43,8 @@ def result(state: RunState) -> BoardResult:
     found = BoardResult(**dict(outcome.result(state, heading)))
     if written and written.status == "done" and isinstance(written.reading, Report):
         found.kill_criteria = written.reading.kill_criteria
+        if gravest := lead_under("Top three objections", found.synthesis or ""):
+            found.lead = f"The gravest objection: {gravest}"
         if flaws := written.reading.flaws:
             found.sentence += f" It was asked for twice, and is still not in form: {listed(flaws)}."
     return found
@@ -65,7 +68,7 @@ def _checked(state: RunState, job: Job) -> Job:
 MODE = Mode(
     about=About(
         placeholder="Describe a plan or a business idea…",
-        heading="What shall we test",
+        gives="The gravest objections to a plan, and when to give it up",
         method="Five critics examine the idea as a third party's, and then each other. The chair "
         "reports objections and kill criteria, and never rules on it.",
         examples=[

@@ -37,7 +37,7 @@ def result(state: RunState) -> OpenResult:
 MODE = Mode(
     about=About(
         placeholder="Ask an open question…",
-        heading="What shall we weigh",
+        gives="One written answer, and where the models differed",
         method="Each seat answers in its own role, and then ranks the others without knowing "
         "whose they are. A chair writes the answer, and says where they differed.",
         examples=[

@@ -24,7 +24,7 @@ class About:
     """What the page says of it."""
 
     placeholder: str
-    heading: str
+    gives: str  # what you get, in a few words
     method: str
     examples: list[str]
     menus: dict[str, dict[str, str]] = field(default_factory=dict)  # by option, each value's label

@@ -24,7 +24,7 @@ def result(state: RunState) -> OpenResult:
 MODE = Mode(
     about=About(
         placeholder="Ask anything…",
-        heading="What shall we ask",
+        gives="Every model's own answer, side by side",
         method="Each seat answers once, side by side. Nothing is ranked or merged.",
         examples=["Write a one-line slogan for a bicycle repair shop."],
     ),

@@ -79,6 +79,15 @@ class RunState:
         return round(sum(known), 8) if known else None
 
     @property
+    def cost_by_provider(self) -> dict[str, float]:
+        providers = {seat.id: seat.provider for seat in self.brief.council.everyone}
+        found = dict.fromkeys(providers.values(), 0.0)
+        for call in self.calls:
+            if call.cost_usd and call.status not in OPEN:
+                found[providers[call.seat]] += call.cost_usd
+        return {provider: round(usd, 8) for provider, usd in found.items() if usd}
+
+    @property
     def veiled(self) -> bool:
         """A blind pick is still to be made, which takes an answer to pick."""
         if not self.brief.council.blind or self.picked:

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from consensus.base.schema import Data
+from consensus.base.text import folded
 from consensus.runs.marks import Truth
 from consensus.store.database import Database
 from consensus.store.tables import events, runs
@@ -144,5 +145,5 @@ def summed(turns: list[Listed]) -> Conversation:
 
 
 def _matches(table: sa.FromClause, search: str) -> list[sa.ColumnElement[bool]]:
-    words = search[:500].casefold().split()
+    words = folded(search[:500]).split()
     return [table.c.search_text.contains(word, autoescape=True) for word in words]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from consensus.base.options import names_of
 from consensus.base.refusal import Refusal
+from consensus.base.text import folded
 from consensus.runs import upgrades
 from consensus.runs.log import Entry
 from consensus.runs.marks import Marks
@@ -65,9 +66,9 @@ class Store:
             "thread": next((turn.id for turn in brief.thread if turn.id), None),
             "series": series,
             "kind": marks.kind or brief.kind,
-            "search_text": " ".join(searchable).casefold().replace("\0", ""),
+            "search_text": folded(" ".join(searchable)).replace("\0", ""),
         }
-        row |= _marked(marks) | _summary(state)
+        row |= _marked(marks) | _summary(state) | {"spent": {}}
         started, contents = attachments.taken_out(entries[0].data)
         stored = [entries[0]._replace(data=started), *entries[1:]]
 
@@ -94,6 +95,7 @@ class Store:
             connection.execute(_INSERT_EVENTS, _rows(state, entries))
             if types & {"verdict", "run.resumed", "run.finished"}:
                 summary = _summary(state) | (scored.summary if scored else _UNSCORED)
+                summary["spent"] = {} if state.veiled else state.cost_by_provider
                 connection.execute(_UPDATE, summary | {"run": state.id})
             if scored is not None:
                 scoring.rescore(connection, state.id, scored.rows)

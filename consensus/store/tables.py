@@ -48,6 +48,7 @@ runs = sa.Table(
     sa.Column("settled", sa.String),
     sa.Column("split", sa.Boolean, nullable=False),
     sa.Column("cost_usd", sa.Double),
+    sa.Column("spent", Json),  # that cost by provider. An import has none of its own
     sa.Column("follows", sa.String, index=True),
     sa.Column("thread", sa.String),  # the id of its conversation's first run, if it is a follow-up
     sa.Column("kind", sa.String, nullable=False),
@@ -58,7 +59,7 @@ runs = sa.Table(
     sa.Column("marked_at", sa.Double, index=True),
     sa.Column("series", sa.String),  # the batch or the task that asked it
     sa.Column("veiled", sa.Boolean, nullable=False),
-    sa.Column("search_text", sa.Text, nullable=False),  # SQLite folds the case of ASCII alone
+    sa.Column("search_text", sa.Text, nullable=False),  # without capitals or accents
     sa.Index("ix_runs_series", "series", "created_at"),
     sa.Index("ix_runs_thread", "thread", "created_at"),
 )

@@ -1,4 +1,4 @@
-"""Watch mode: what really changed from one run to the next, and the webhook that says so."""
+"""Watch mode: what really changed from one run to the next."""
 
 import re
 from collections import Counter
@@ -18,7 +18,6 @@ from consensus.runs.result import Voice
 
 _SAME_WORDING = 0.6  # models reword everything; below this share of words, they say something else
 _MOST_WORDS = 3000
-_WEBHOOK_S = 10
 
 
 class Snapshot(Data):
@@ -57,6 +56,10 @@ class Change(Data):
     sentence: str
     moved: list[Move]
     diff: list[Edit]
+
+    def in_words(self, task: str) -> str:
+        moves = (f"{move.seat}: {move.before} \u2192 {move.after}" for move in self.moved)
+        return "\n".join([f"{task}: {self.sentence}", *moves])
 
 
 def snapshot(record: Record) -> Snapshot | None:
@@ -151,20 +154,3 @@ def _change(before: Snapshot, after: Snapshot, sentence: str, moved: list[Move])
         moved=moved,
         diff=[Edit(change=change, text="".join(words)) for change, words in edits if words],
     )
-
-
-def announce(url: str, task: str, change: Change) -> str | None:
-    """Posts `{"text"}`, as Slack takes it. Returns what went wrong, never the secret address."""
-    import requests
-
-    lines = [f"{task}: {change.sentence}"]
-    lines += [f"{move.seat}: {move.before} \u2192 {move.after}" for move in change.moved]
-    text = "\n".join(lines).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    try:
-        with requests.post(
-            url, json={"text": text}, timeout=_WEBHOOK_S, allow_redirects=False, stream=True
-        ) as response:
-            status = response.status_code
-    except requests.RequestException as error:
-        return f"The webhook could not be reached ({type(error).__name__})."
-    return None if status < 300 else f"The webhook answered HTTP {status}."

@@ -13,10 +13,11 @@ from consensus.base.schema import Data
 from consensus.base.text import dollars
 from consensus.engine import Engine, new_id
 from consensus.groups.group import Group
+from consensus.records.record import Record
+from consensus.report import sending
 from consensus.store.named import NamedItems
 from consensus.store.spending import MONTH_S
 from consensus.store.tables import scores
-from consensus.tasks import changes
 from consensus.tasks.task import Plan, Task
 
 _CHARTED = 40
@@ -52,6 +53,8 @@ class Scheduler:
             task.edit(plan, now)
             return task
 
+        if plan.webhook:
+            sending.check_address(plan.webhook)
         self._check(plan, self.stored.find(plan.name))
         new = Task(plan=plan, series=f"task:{new_id()}", next_at=plan.due_after(now))
         if not self.stored.add(plan.name, new):
@@ -207,13 +210,23 @@ class Scheduler:
             return task
 
         done = self.stored.change(task.plan.name, settled)
-        if done and done.change and done.change.run == run_id and done.plan.webhook:
-            why = (
-                "Offline mode was on, so the webhook was not called."
-                if self._engine.settings().offline
-                else changes.announce(done.plan.webhook, done.plan.name, done.change)
-            )
-            self._note(done.plan.name, unposted=why and f"The last change was not posted. {why}")
+        if done and done.plan.webhook:
+            self._tell(done.plan.webhook, done, record)
+
+    def _tell(self, address: str, task: Task, record: Record) -> None:
+        settings, name = self._engine.settings(), task.plan.name
+        change = task.change if task.change and task.change.run == record.id else None
+        what, why = "report" if task.plan.sends == "reports" else "change", None
+        try:
+            if what == "report":
+                sending.send_run(settings, address, record)
+            elif change:
+                sending.send(settings, address, name, change.in_words(name))
+            else:
+                return
+        except Refusal as refusal:
+            why = f"The last {what} was not posted. {refusal.message}"
+        self._note(name, unposted=why)
 
     def _forget_if_lost(self, seen: Task, run_id: str) -> None:
         """Its process died before storing it, or the user has deleted it."""

@@ -1,6 +1,6 @@
 """A task: what the user planned, and what its runs have shown so far."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -30,9 +30,8 @@ class Plan(Schema):
     watch: bool = True
     paused: bool = False
     # Left out, the saved one stays; empty, it is removed.
-    webhook: Annotated[str, Field(pattern=r"^(https?://[^\s/]\S*)?$", max_length=2000)] | None = (
-        None
-    )
+    webhook: Annotated[str, Field(max_length=2000)] | None = None
+    sends: Literal["changes", "reports"] = "changes"  # to the webhook, or to any such address
 
     @property
     def ask(self) -> Ask:

@@ -9,7 +9,7 @@ from typing import Any, get_origin, get_type_hints
 from flask import Blueprint, Response, current_app, request
 from pydantic import BaseModel
 
-from consensus.base.refusal import Refusal, refusing_invalid
+from consensus.base.refusal import Refusal, not_json, refusing_invalid
 from consensus.base.schema import Data
 from consensus.engine import Engine
 from consensus.report import Report
@@ -114,5 +114,5 @@ def _json() -> Any:
     except UnicodeError:
         raise Refusal("The text holds a broken character. Send it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"That is not valid JSON: {error}.") from None
+        raise not_json("That", error) from None
     return body

@@ -1,8 +1,11 @@
 """The API for the Hall of Fame."""
 
+from pydantic import Field
+
 from consensus.base.fields import Kind
 from consensus.base.schema import Data
 from consensus.fame.leaderboard import Contest, Leaderboard, Suggestion, leaderboard, suggest
+from consensus.fame.spending import Spending, spending
 from consensus.fame.track_schema import TrackRecord
 from consensus.web.exchange import Api, engine
 
@@ -17,6 +20,16 @@ class Contests(Data):
 
 class Selection(Data):
     group: str | None = None
+
+
+class Zone(Data):
+    east_minutes: int = Field(default=0, ge=-900, le=900)  # of UTC
+
+
+@api.call("GET /spending")
+def spent(query: Zone) -> Spending:
+    """The last 30 days' cost, by day and by provider."""
+    return spending(engine().database, query.east_minutes)
 
 
 @api.call("GET /model-stats")

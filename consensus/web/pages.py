@@ -26,7 +26,7 @@ def table(batch_id: str) -> str:
     return other("tables")
 
 
-@blueprint.get("/<any(check, tables, history, office, fame, tasks, settings):page>")
+@blueprint.get("/<any(check, tables, history, office, fame, spending, tasks, settings):page>")
 def other(page: str) -> str:
     modes = {name: mode.for_the_page for name, mode in MODES.items()}
     return render_template("page.html", page=page, modes=modes, scripts=_scripts())

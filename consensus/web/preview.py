@@ -29,6 +29,7 @@ class Preview(Data):
     toggles: list[Toggle]
     too_small: list[str]
     problem: Problem | None
+    offline: bool
 
 
 def preview(draft: Draft, settings: Settings) -> Preview:
@@ -50,6 +51,7 @@ def preview(draft: Draft, settings: Settings) -> Preview:
     return Preview(
         record=record_of(RunState("", RunStarted(**dict(brief)))),
         toggles=toggles,
+        offline=settings.offline,
         too_small=list(draft.too_small),
         problem=Problem(message=refusal.message, code=refusal.code) if refusal else None,
     )

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from consensus import report
 from consensus.base.fields import Kind
-from consensus.base.schema import Data
+from consensus.base.schema import Data, Schema
 from consensus.batches.batch import series_of
 from consensus.engine import threads
 from consensus.engine.actions import Again, Argue, CheckWording, Ground, Pick, Recount, Resume
@@ -16,6 +16,7 @@ from consensus.engine.prices import Prices
 from consensus.engine.threads import Transcript
 from consensus.records.markdown import to_markdown
 from consensus.records.record import Earned, Record
+from consensus.report import sending
 from consensus.requests.schema import Ask
 from consensus.runs.marks import MarkChanges, Marks
 from consensus.store.listing import Holder, Listed
@@ -63,6 +64,10 @@ class Hindsight(Data):
     marks: Marks
     kind: Kind
     earned: Earned | None
+
+
+class Recipient(Schema):
+    to: str
 
 
 @api.call("GET /health")
@@ -122,6 +127,14 @@ def recounted_markdown(run_id: str, body: Recount) -> Response:
 def html(run_id: str) -> Response:
     """The run, and the conversation that led to it, as one file that needs no server."""
     return report_response(report.of_run(engine(), run_id, Path(current_app.root_path)))
+
+
+@api.call("POST /runs/<run_id>/send")
+def send(run_id: str, body: Recipient) -> Named:
+    """Send its report by email, to a chat or to a webhook."""
+    page = report.of_run(engine(), run_id, Path(current_app.root_path))
+    sending.send_run(engine().settings(), body.to.strip(), engine().record(run_id), page.html)
+    return Named(id=run_id)
 
 
 @api.call("GET /runs/<run_id>/thread")

@@ -52,7 +52,8 @@ def chips(page):
 
 
 def set_mode(page, mode):
-    page.get_by_role("group", name="Mode").get_by_role("button", name=mode).click()
+    press(page, "Mode: ")
+    page.get_by_role("group", name="Mode").get_by_text(mode, exact=True).click()
 
 
 def shown_run(page, user, question=QUESTION):

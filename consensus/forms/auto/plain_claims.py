@@ -14,6 +14,9 @@ from typing import NamedTuple
 _LONGEST = 600  # characters
 _ABBREVIATION = re.compile(r"\b(?:[a-z]|mrs?|ms|dr|st|prof|inc|ltd|no|jr|sr|etc|approx|mt)\.")
 _SECOND_SENTENCE = re.compile(r"[.!?;] +\S|[\u3002\n].")
+_A_CHOICE = re.compile(
+    r"\b(?:or|vs|versus|which|between|oder|welche\w?|ou|quel(?:le)?|cuál|quale?|или)\b|\u8fd8\u662f"
+)
 _LISTS_OR_BLANKS = re.compile(r"[^\W\d] ?/ ?[^\W\d]|[:|_\u2026]|\.\.|, .*, .*\?|\b\w\) ")
 
 
@@ -43,6 +46,10 @@ def is_plainly_no_claim(question: str) -> bool:
     """It has such a word as "which" or "or". A small reader may not call it a claim."""
     text = _evened(question[:_LONGEST])
     return _has_another_cue(text) or (text.endswith("?") and bool(_LISTS_OR_BLANKS.search(text)))
+
+
+def offers_a_choice(question: str) -> bool:
+    return bool(_A_CHOICE.search(_evened(question[:_LONGEST])))
 
 
 def _evened(question: str) -> str:

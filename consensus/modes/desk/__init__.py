@@ -77,7 +77,7 @@ def _prepare(brief: Brief, picks: Picks) -> None:
 MODE = Mode(
     about=About(
         placeholder="Ask anything. Begin with @name to ask one seat…",
-        heading="What shall we compare",
+        gives="The answers compared claim by claim",
         method="The answers are compared claim by claim. Where they really disagree, you get "
         "both sides, and no smooth paragraph.",
         examples=[

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from consensus.base.text import counted, listed
+from consensus.forms.auto.plain_claims import offers_a_choice
 from consensus.modes.stages import answers, chair, reviews
 from consensus.modes.stages.schema import Chairing, OpenResult, Ranked
+from consensus.reading.lead import lead_under
 from consensus.reading.references import with_names
 from consensus.reading.report import Report
 from consensus.runs.brief import CHAIR
@@ -52,6 +54,9 @@ def result(state: RunState, heading: str, warning: str | None = None) -> OpenRes
         said = [answers.last_word(state, seat).text for seat in written.shown]
         text = with_names(text, [names[seat] for seat in written.shown], state.brief.question, said)
         found.synthesis = "\n\n".join(filter(None, [found.caveat, text]))
+        found.lead = lead_under("Answer", text)
+        if state.status == "finished" and offers_a_choice(state.brief.question):
+            found.offers.append("vote")
     weights = {voice.provider: state.brief.council.weights[voice.provider] for voice in seats}
     providers = [Provider.of(name, weight) for name, weight in weights.items()]
     turnout = f"{answered} of {len(seats)} answered"

@@ -59,3 +59,4 @@ class OpenResult(Result):
     reviews: list[Review] = []
     chairing: Chairing | None = None
     synthesis: str | None = None
+    lead: str | None = None  # its answer in one sentence, or a board's gravest objection

@@ -18,7 +18,7 @@ def _check(brief: Brief, alone: bool) -> None:
 MODE = Mode(
     about=About(
         placeholder="State a claim, or ask whether, which or how many…",
-        heading="What shall we check",
+        gives="A verdict, a choice or a number, with its weak points",
         method="Each seat votes alone. Its vote rolls up to its provider, whose weight counts "
         "once. They vote on a claim, choose among options, or estimate a number.",
         examples=[

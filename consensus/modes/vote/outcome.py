@@ -165,13 +165,16 @@ def _round(state: RunState, number: int, weights: Mapping[str, float]) -> Round:
 
 def _provider(form: Form, name: str, bloc: Bloc) -> Provider:
     stance = form.stance(bloc)
+    split = form.is_split(stance, [bloc]) if stance else bool(bloc.cast)
     return Provider.of(
         name,
         float(bloc.weight),
         stance=stance,
-        split=form.is_split(stance, [bloc]) if stance else bool(bloc.cast),
+        split=split,
         tone=stance and form.tone(stance, form.votes),
-        parts=[] if stance else list(Counter(form.tone(v, form.votes) for v in bloc.cast).items()),
+        parts=[]
+        if stance and not split
+        else list(Counter(form.tone(v, form.votes) for v in bloc.cast).items()),
     )
 
 

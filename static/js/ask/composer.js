@@ -1,14 +1,15 @@
 /** The question box, with the provider toggles, the estimate and the folded options. */
 import { html, nothing } from "lit-html";
 import { UNREACHABLE } from "../lib/api.js";
-import { checkbox, fileButton, inputOf, onSubmit, READABLE, segments } from "../lib/controls.js";
-import { capitalised, counted, dollars, shortened } from "../lib/format.js";
+import { checkbox, dropsFiles, fileButton, inputOf, onSubmit, READABLE } from "../lib/controls.js";
+import { counted, dollars, shortened } from "../lib/format.js";
 import { formFields, formMenu } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
 import { problemNotice, redraw } from "../lib/view.js";
 import { chips, followsChip, setAsideNotices, useUsualLineUp } from "./chips.js";
 import { allDocuments, composer, draft, edit, option, setMode, setOptions } from "./draft.js";
 import { attach, attachFolder, attachPage, linksOffered, receive } from "./material.js";
+import { modeButton, modeMenu } from "./mode-menu.js";
 import { optionsView } from "./options.js";
 import { promptForm, promptMenu } from "./prompts.js";
 
@@ -28,17 +29,16 @@ export function composerView({ ask, showSeats }) {
   const price = estimate?.research_usd
     ? html` <span class="muted">+${dollars(estimate.research_usd)}</span>`
     : nothing;
-  const offered = Object.keys(MODES).filter((mode) => MODES[mode].offered);
-  const labels = Object.fromEntries(offered.map((mode) => [mode, capitalised(mode)]));
   const choose = (/** @type {string} */ mode) => {
     if (mode !== draft.mode) setMode(mode);
     showSeats();
   };
   const { options, votes } = MODES[draft.mode];
-  return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${receive} @dragover=${allowDrop}>
-    <div class="row apart">${segments("Mode", labels, draft.mode, choose)}
+  return html`<form class="card stack composer" @submit=${onSubmit(ask)} @drop=${receive} @dragover=${dropsFiles}>
+    <div class="row apart">${modeButton()}
       <div class="row">${promptMenu()}${votes ? formMenu(draft, edit, "Any question", { unlabelled: true }) : nothing}</div>
     </div>
+    ${modeMenu(choose)}
     ${promptForm()}
     ${followsChip()}
     <textarea id="question" rows="1" dir="auto" aria-label="Question" .value=${draft.question}
@@ -48,7 +48,6 @@ export function composerView({ ask, showSeats }) {
     ${links()}
     ${chips()}
     ${setAsideNotices()}
-    <div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>
     <div class="row controls">
       <div class="row unbroken attach" role="group" aria-label="Attach">
         ${fileButton("Attach a file", READABLE, attach, { multiple: true, quiet: true })}
@@ -64,7 +63,8 @@ export function composerView({ ask, showSeats }) {
         <button class="primary" aria-keyshortcuts="Control+Enter Meta+Enter">Ask <kbd aria-hidden="true">${SHORTCUT}</kbd></button>
       </div>
     </div>
-    ${composer.showsOptions ? optionsView(showSeats) : nothing}
+    ${composer.showsOptions ? html`<div class="row toggles" role="group" aria-label="Providers">${preview?.toggles.map((each) => toggle(each, showSeats))}</div>${optionsView(showSeats)}` : nothing}
+    ${preview?.offline ? html`<p class="notice info"><span>Offline mode is on, so only local models are asked.</span><a href="/settings">Settings</a></p>` : nothing}
     ${problemNotice(problem, problem === composer.refusal ? waysOut() : remedy(problem?.code))}
   </form>`;
 }
@@ -85,9 +85,14 @@ function toggle({ provider, label, rank, weight, ready, absence }, showSeats) {
 /** The estimate, and the settings behind it that the folded options would hide. @param {string} estimate */
 function terms(estimate) {
   const [rounds = 1, budget = 0] = [option("rounds"), option("budget_usd")];
+  const off =
+    composer.preview?.toggles.filter(
+      ({ provider, ready }) => ready && draft.off.includes(provider),
+    ) ?? [];
   const ownBudget = draft.ownPack || draft.options.budget_usd !== undefined;
   return [
     estimate,
+    off.length && `without ${off.map(({ label }) => label).join(", ")}`,
     MODES[draft.mode].votes && rounds > 1 && `up to ${rounds} rounds`,
     draft.options.effort && `${draft.options.effort} effort`,
     ownBudget && `budget ${dollars(budget)}`,
@@ -131,11 +136,6 @@ function foldOptions() {
   if (!isValid()) return;
   composer.showsOptions = !composer.showsOptions;
   redraw();
-}
-
-/** @param {DragEvent} event */
-function allowDrop(event) {
-  if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
 }
 
 /** A box for an address, and an offer for each link in the question. */

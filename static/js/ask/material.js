@@ -7,6 +7,7 @@ import { allDocuments, composer, draft, edit, previewed } from "./draft.js";
 /** @typedef {{path: string, file: File}} Placed */
 
 const AT_ONCE = 4;
+let lastReading = Promise.resolve();
 const LINK = /https?:\/\/[^\s<>"]*[^\s<>".,;:!?)']/g;
 
 /** @param {File[]} files */
@@ -60,7 +61,20 @@ export async function receive(event) {
 }
 
 /** @param {(() => Promise<unknown>)[]} steps one that fails does not hold up the rest */
-async function reading(steps) {
+function reading(steps) {
+  lastReading = readInTurn(steps);
+  return lastReading;
+}
+
+/** Waits for whatever is being read. If some of it could not be, the user must see that first. */
+export async function isRead() {
+  if (!composer.busy.startsWith("Reading")) return true;
+  await lastReading;
+  return !composer.problem;
+}
+
+/** @param {(() => Promise<unknown>)[]} steps */
+async function readInTurn(steps) {
   composer.busy = "Reading…";
   redraw();
   /** @type {string[]} */

@@ -1,6 +1,6 @@
 /** The main screen: the question box, the tree, and what stands beside it. */
 import { html, nothing } from "lit-html";
-import { loadCatalogue } from "../lib/catalogue.js";
+import { avatarOf, loadCatalogue } from "../lib/catalogue.js";
 import { mount, problemNotice } from "../lib/view.js";
 import { goOnFrom, understoodView } from "../run/actions.js";
 import { deliberationView } from "../run/deliberation.js";
@@ -18,8 +18,9 @@ import { pictureOf } from "../tree/picture.js";
 import { composerView, isValid } from "./composer.js";
 import { composer, draft, edit, refresh, restore, setMode } from "./draft.js";
 import { takeHandover } from "./handover.js";
+import { isRead } from "./material.js";
 import { submit } from "./sending.js";
-import { loadWelcome, welcomeView } from "./welcome.js";
+import { loadWelcome, pitch, welcomeView } from "./welcome.js";
 
 const tree = new Tree(select);
 let arrivedAt = "";
@@ -40,6 +41,7 @@ function route() {
 }
 
 async function ask() {
+  if (!(await isRead())) return;
   const id = isValid() && (await submit());
   if (!id) return;
   composer.showsOptions = false;
@@ -72,22 +74,22 @@ function view() {
   document.title = record
     ? `${record.headline}: ${record.question.slice(0, 60)} · Consensus`
     : "Consensus";
-  const idleHeading = html`<header><h1 class="eyebrow">${isUnready() ? "The court, once it can sit" : "Who will sit"}</h1></header>`;
+  const idleHeading = html`<header><h2 class="eyebrow">${isUnready() ? "Who could answer, with a key" : "Who will answer"}</h2></header>`;
   const panels = record
     ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);
   const showSeats = () => run.record?.status !== "running" && !isTalking() && go("/");
   const box = composerView({ ask, showSeats });
-  return html`${isTalking() ? otherTurns("before") : box}
-    <div class="stage ${isUnready() ? "unready" : ""} ${record && !record.form ? "open" : ""}">
+  return html`${run.id ? nothing : pitch()}${isTalking() ? otherTurns("before") : box}
+    <div class="stage ${record && !record.form ? "open" : ""}">
+      ${record ? html`<div class="stack tight heading">${runHeading(record)}${understoodView(record)}</div>` : nothing}
+      <aside class="stack" aria-label="Result">${run.id ? panels : welcomeView(ask)}</aside>
       <section class="card stack board" aria-label="Tree" ?hidden=${!record && run.problem}>
-        ${record ? runHeading(record) : run.id ? nothing : idleHeading}
-        ${record ? understoodView(record) : nothing}
+        ${run.id ? nothing : idleHeading}
         ${record ? estimatesPlot(shownRound(record), record.unit) : nothing}
         ${tree.element}
         ${record && record.status !== "running" ? exportsView(record, tree.element) : nothing}
       </section>
-      <aside class="stack" aria-label="Result">${run.id ? panels : welcomeView(ask)}</aside>
     </div>
     ${record && !record.form ? deliberationView(record) : nothing}
     ${isTalking() ? html`<div class="stack tight next-turn">${otherTurns("after")}${costSoFar()}${box}</div>` : nothing}
@@ -102,24 +104,26 @@ function absence({ provider }) {
 function drawTree() {
   const record = shownRecord();
   const planned = composer.preview?.record;
-  if (record) tree.draw(pictureOf(record, shownRound(record), { saying: tail }), run.seat);
+  if (record)
+    tree.draw(pictureOf(record, shownRound(record), { saying: tail, avatarOf }), run.seat);
   else if (planned && !run.id)
     tree.draw(
       pictureOf(
         planned,
         planned.rounds[0],
-        isUnready() ? { idle: "absent", saying: absence } : { idle: "idle" },
+        isUnready() ? { idle: "absent", saying: absence } : { idle: "idle", avatarOf },
       ),
       null,
     );
 }
 
 document.addEventListener("keydown", (event) => {
-  const elsewhere = event.target instanceof Element && event.target.closest("form:not(.composer)");
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat || elsewhere)
-    return;
+  if (event.key === "Escape" && run.seat) select(null);
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
   event.preventDefault();
-  ask();
+  const elsewhere = event.target instanceof Element && event.target.closest("form:not(.composer)");
+  if (elsewhere instanceof HTMLFormElement) elsewhere.requestSubmit();
+  else ask();
 });
 window.addEventListener("popstate", route);
 // Another tab may have changed the settings or the library.

@@ -1,14 +1,15 @@
 /** Beside the tree before a run: the first-run set-up, or a short guide. */
 import { html, nothing } from "lit-html";
 import { ApiError, api } from "../lib/api.js";
-import { archetypeButtons, loadCatalogue } from "../lib/catalogue.js";
+import { loadCatalogue } from "../lib/catalogue.js";
 import { inputOf, onSubmit } from "../lib/controls.js";
+import { dollars } from "../lib/format.js";
 import { LEGEND, sign } from "../lib/legend.js";
 import { MODES } from "../lib/modes.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { downloadOffer, loadLocal, local, ollamaState } from "../settings/local.js";
 import { check, page as checks } from "../settings/state.js";
-import { composer, draft, edit, refresh, replaceQuestion } from "./draft.js";
+import { composer, draft, edit, previewed, refresh, replaceQuestion } from "./draft.js";
 
 /** @import { View } from "../types.js" */
 
@@ -25,7 +26,11 @@ export function loadWelcome() {
   attempt(setup, async () => {
     setup.settings = await api("GET", "settings");
     if (!setup.settings?.seats.length) await loadLocal(refresh);
-    else if (!setup.settings.welcomed) pastedKeys(setup.settings).map(check);
+    else if (!setup.settings.welcomed && pastedKeys(setup.settings).length) {
+      await Promise.all(pastedKeys(setup.settings).map(check));
+      const passed = Object.values(checks.checkups).every((c) => typeof c === "object" && !c.error);
+      if (passed) await api("PATCH", "settings", { welcomed: true });
+    }
   });
 }
 
@@ -39,8 +44,7 @@ export function welcomeView(ask) {
   const { settings } = setup;
   if (!settings || !composer.preview) return problemNotice(setup.problem);
   if (composer.preview.problem?.code === "no_seat") return firstStart(settings, ask);
-  const isNew = !settings.welcomed && composer.preview.problem?.code !== "line_up";
-  return html`${isNew ? introduction(settings) : nothing}${guide(settings)}`;
+  return html`${keyTrouble(settings)}${guide(ask)}`;
 }
 
 /** @param {object} changes */
@@ -80,8 +84,8 @@ function firstStart(settings, ask) {
   };
   const limited = settings.offline ? "Offline only" : settings.free_only ? "Free models only" : "";
   return html`<form class="card stack" @submit=${onSubmit(({ key }) => addKey(chosen.name, key))}>
-      <h2>Seat your court</h2>
-      <p class="muted small">Any one key is enough. With OpenRouter or Vercel, one key seats the whole court.</p>
+      <h2>Add an API key to begin</h2>
+      <p class="muted small">Any one key is enough. With OpenRouter or Vercel, one key reaches models from many makers.</p>
       ${limited ? html`<p class="notice"><span>“${limited}” is on, which keeps paid hosted models out. <a href="/settings">Settings</a></span></p>` : nothing}
       <div class="row bottom">
         <label class="field">Provider
@@ -102,42 +106,44 @@ function firstStart(settings, ask) {
     </section>`;
 }
 
-/** @param {View} settings */
-function introduction(settings) {
-  const checkups = pastedKeys(settings).map((name) => checks.checkups[name]);
-  if (checkups.includes("checking")) return nothing;
-  const failures = checkups.flatMap((checkup) =>
-    typeof checkup === "object" && checkup.error && checkup.error.kind !== "offline"
-      ? [{ message: `${checkup.label}: ${checkup.error.message}` }]
-      : [],
-  );
-  const hire = (/** @type {object} */ member) =>
-    attempt(setup, () => api("POST", "members?new=true", member).then(loadCatalogue));
-  return html`<form class="card stack" @submit=${onSubmit(({ name }) => save({ name, welcomed: true }))}>
-    <h2>${failures.length ? "A key did not pass its check" : "Your court is seated"}</h2>
-    ${failures.map((failure) => problemNotice(failure))}
-    <p class="muted small">More keys, other models and ranks are in <a href="/settings">Settings</a>.</p>
-    <div class="row bottom">
-      <label class="field grow">Your name, which no model is told <input name="name" maxlength="80" autocomplete="given-name"></label>
-      <button>Save</button>
-      <button type="button" class="quiet" @click=${() => save({ welcomed: true })}>Skip</button>
-    </div>
-    <details><summary class="small">Add lasting members to your Office</summary><div class="row toggles">${archetypeButtons(hire)}</div></details>
-    ${problemNotice(setup.problem)}
-  </form>`;
+/** A key that was pasted on the first screen is checked until it has passed. @param {View} settings */
+function keyTrouble(settings) {
+  return pastedKeys(settings).map((name) => {
+    const checkup = checks.checkups[name];
+    const failed = typeof checkup === "object" && checkup.error && checkup.error.kind !== "offline";
+    const message = failed ? `${checkup.label}: ${checkup.error?.message}` : "";
+    return problemNotice(failed ? { message } : null, html`<a href="/settings">Settings</a>`);
+  });
 }
 
-/** @param {View} settings */
-function guide({ name }) {
-  const { heading, method, examples } = MODES[draft.mode];
-  const use = (/** @type {string} */ question) => {
-    replaceQuestion({ question });
-    document.getElementById("question")?.focus();
+export function pitch() {
+  const name = setup.settings?.name;
+  return html`<header class="pitch">
+    <h1>Ask many AI models at once${name ? `, ${name}` : ""}.</h1>
+    <p class="muted">One model sounds just as sure when it is wrong. Consensus shows you where they agree, where they don't, and why.</p>
+  </header>`;
+}
+
+/** @param {() => void} ask */
+function guide(ask) {
+  const { method, examples, votes } = MODES[draft.mode];
+  const cost = composer.preview?.record.estimate?.cost_usd;
+  // What is attached is set aside, as it was not meant for an example.
+  const run = async (/** @type {string} */ question) => {
+    replaceQuestion({ question, documents: [], follows: null });
+    edit({ form: "" });
+    await previewed();
+    ask();
   };
   return html`<section class="card stack">
-    <h2>${heading}${name ? `, ${name}` : ""}?</h2>
+    <h2>Try a question</h2>
     <p class="muted small">${method}</p>
-    <div class="stack tight examples">${examples.map((question) => html`<button type="button" @click=${() => use(question)}>${question}</button>`)}</div>
-    ${MODES[draft.mode].votes ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
-  </section>`;
+    <div class="stack tight examples">${examples.map((question) => html`<button type="button" @click=${() => run(question)}>${question}</button>`)}</div>
+    <p class="muted small">A click asks it${cost && !draft.documents.length ? `, for about ${dollars(cost)}` : ""}.</p>
+    ${votes ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
+  </section>
+  <div class="tiles">
+    <a class="button tile" href="/check?example"><strong>Check a draft</strong><span class="muted small">See which of its sentences are wrong.</span></a>
+    <a class="button tile" href="/tables?example"><strong>Label a table</strong><span class="muted small">Get an answer for every row of a file.</span></a>
+  </div>`;
 }

@@ -40,7 +40,12 @@ const form = {
 };
 let timer = 0;
 
-export function loadPlan() {
+export function prepareForm() {
+  if (location.search === "?example" && !written.text) keep({ text: EXAMPLE });
+  loadPlan();
+}
+
+function loadPlan() {
   const asked = body();
   const isCurrent = () => asked.text === written.text;
   if (!written.text.trim()) Object.assign(form, { plan: null, problem: null });

@@ -3,7 +3,7 @@ import { html } from "lit-html";
 import { loadCatalogue } from "../lib/catalogue.js";
 import { mount, problemNotice } from "../lib/view.js";
 import { markedDraft } from "./draft.js";
-import { formView, loadPlan } from "./form.js";
+import { formView, prepareForm } from "./form.js";
 import { detailsView, drawTree, summaryView } from "./panel.js";
 import { select, send, state, step } from "./state.js";
 
@@ -33,6 +33,6 @@ document.addEventListener("keydown", (event) => {
 mount(view, drawTree);
 if (state.id) send();
 else {
-  loadPlan();
+  prepareForm();
   loadCatalogue();
 }

@@ -58,6 +58,8 @@ function view() {
   const empty = html`<p class="empty muted">No runs of this kind yet. Wins come from a council's rankings, and from your blind picks at the desk.</p>`;
   return html`<div class="stack sheet wide">
     <h1>Hall of Fame</h1>
+    <p class="muted">Which models have been right on your own questions, and what each of them costs.</p>
+    ${trackView()}
     <section class="card stack">
       <div class="row apart"><h2>Leaderboard</h2><button type="button" @click=${suggest}>Suggest a line-up</button></div>
       <div class="row apart">
@@ -67,11 +69,10 @@ function view() {
       ${suggestionView()}${problemNotice(page.problem)}
       ${board?.leaderboard.length ? html`${leaderboardTable(board.leaderboard)}<p class="muted small">A band is a 95% interval: the wider it is, the less is known. Time and cost are for one answer.</p>` : board ? empty : nothing}
     </section>
-    ${trackView()}
   </div>`;
 }
 
 document.title = "Hall of Fame · Consensus";
 mount(view);
 load();
-loadTrack().then(() => location.hash && document.getElementById("track")?.scrollIntoView());
+loadTrack();

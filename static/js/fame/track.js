@@ -1,11 +1,12 @@
 /** The track record: how each model and each way of counting did on known outcomes. */
-import { html, nothing, svg } from "lit-html";
+import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
 import { menu } from "../lib/controls.js";
 import { rateView, table } from "../lib/figures.js";
 import { percent, shortName } from "../lib/format.js";
 import { attempt, problemNotice } from "../lib/view.js";
 import { modelName } from "./leaderboard.js";
+import { againstCost, calibration, errorGrid } from "./plots.js";
 
 /** @import { Accuracies, Accuracy, Bin, Errors, TrackRecord } from "../types.js" */
 
@@ -38,6 +39,7 @@ export function trackView() {
     </div>
     ${record?.sentence === "" ? nothing : html`<p>${record?.sentence ?? (track.problem ? "" : "Working it out…")}</p>`}
     ${problemNotice(track.problem)}
+    ${record ? html`<div class="halves">${againstCost(record.models)}${calibration(record.calibration)}</div>` : nothing}
     ${
       record?.models.length
         ? html`<div class="halves">
@@ -46,7 +48,7 @@ export function trackView() {
         ${accuracies("Model", record.models, modelName)}
         <p class="muted small">A tie or “partly true” is half right. Whatever is learned or chosen, the best single model included, is scored on other outcomes than it was chosen on. The scale runs from 40% to 100%.</p>
       </div>
-      ${record.methods.length ? html`<div class="stack">${calibration(record.calibration)}${together(record)}${advice(record)}</div>` : nothing}
+      ${record.methods.length ? html`<div class="stack">${together(record)}${advice(record)}</div>` : nothing}
     </div>`
         : nothing
     }
@@ -59,7 +61,7 @@ export function trackView() {
 function onChoices({ sentence, methods, models, suggested_weights: weights }) {
   return html`<h3>Choices</h3><p>${sentence}</p>
     <div class="halves">
-      ${accuracies("Model, on choices", models, modelName, 0)}
+      ${againstCost(models)}${accuracies("Model, on choices", models, modelName, 0)}
       ${methods.length ? html`<div class="stack">${accuracies("Way of counting choices", methods, String, 0)}${suggestedRanks(weights, null)}</div>` : nothing}
     </div>`;
 }
@@ -84,31 +86,12 @@ function accuracies(heading, rows, label, from = 0.4) {
   );
 }
 
-/** @param {Bin[]} bins */
-function calibration(bins) {
-  const x = (/** @type {number} */ share) => 44 + share * 300;
-  const y = (/** @type {number} */ share) => 190 - share * 180;
-  const words = bins.map(
-    ({ said, happened }) => `said ${percent(said)}, true ${percent(happened.rate ?? 0)}`,
-  );
-  return html`<h3>Is the earned probability honest?</h3>
-    <svg class="plot" viewBox="0 0 364 228" role="img" aria-label="Calibration: ${words.join("; ")}">
-      ${[0, 0.5, 1].map(
-        (tick) => svg`<path class="grid" d="M${x(0)} ${y(tick)}H${x(1)}"/>
-        <text x=${x(0) - 6} y=${y(tick) + 3} text-anchor="end">${percent(tick)}</text><text x=${x(tick)} y="204" text-anchor="middle">${percent(tick)}</text>`,
-      )}
-      <path class="ideal" d="M${x(0)} ${y(0)}L${x(1)} ${y(1)}"/>
-      ${bins.map(({ said, happened: { low, high, rate } }) => svg`<path class="range" d="M${x(said)} ${y(low)}V${y(high)}"/><circle cx=${x(said)} cy=${y(rate ?? 0)} r="3.5"/>`)}
-      <text x=${x(0.5)} y="222" text-anchor="middle">What it said (across), and how often that came true (up)</text>
-    </svg>`;
-}
-
 /** @param {TrackRecord} record */
 function together({ independent_votes: worth, usual_voters: voters, pairs }) {
   if (worth === null) return nothing;
   return html`<h3>Who errs together</h3>
     <p>${Math.round(voters ?? 0)} models are worth <strong>${worth.toFixed(1)} independent votes</strong>.</p>
-    <ul class="plain small">${pairs.map(({ models, correlation }) => html`<li class="row apart unbroken"><span>${models.map(shortName).join(" and ")}</span><span class="muted unwrapped">r = ${correlation.toFixed(2)}</span></li>`)}</ul>`;
+    ${errorGrid(pairs)}`;
 }
 
 /** @param {TrackRecord} record */

@@ -50,3 +50,10 @@ export function archetypeButtons(choose) {
 export function votingCouncils() {
   return catalogue.councils.filter(({ mode }) => MODES[mode]?.votes).map(({ name }) => name);
 }
+
+/** A member's own, or else its initial. @param {string} name */
+export function avatarOf(name) {
+  const member = catalogue.members.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  const [first] = new Intl.Segmenter().segment(member?.avatar || name.toUpperCase());
+  return first?.segment ?? "";
+}

@@ -1,5 +1,5 @@
 /** Small figures for shares that rest on few trials. */
-import { html } from "lit-html";
+import { html, svg } from "lit-html";
 import { percent } from "./format.js";
 
 /** A dot for the share, on a band for its 95% interval. @param {import("../types.js").Rate} rate */
@@ -21,4 +21,14 @@ export function table(label, headings, rows) {
     <thead><tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr></thead>
     <tbody>${rows.map(([first, ...cells]) => html`<tr><th scope="row">${first}</th>${cells.map((cell) => html`<td class="unwrapped">${cell}</td>`)}</tr>`)}</tbody>
   </table></div>`;
+}
+
+/** Of a plot whose height is a share.
+ * @param {d3.ScaleContinuousNumeric<number, number>} x @param {d3.ScaleLinear<number, number>} y
+ * @param {[number, string][]} ticks across, with their labels @param {string} caption */
+export function axes(x, y, ticks, caption) {
+  const [[left, right], [foot]] = [x.range(), y.range()];
+  return svg`${y.ticks(5).map((tick) => svg`<path class="grid" d="M${left} ${y(tick)}H${right}"/><text x=${left - 6} y=${y(tick) + 3} text-anchor="end">${y.tickFormat(5, "%")(tick)}</text>`)}
+    ${ticks.map(([tick, label]) => svg`<text x=${x(tick)} y=${foot + 14} text-anchor="middle">${label}</text>`)}
+    <text x=${left} y=${foot + 30}>${caption}</text>`;
 }

@@ -2,7 +2,7 @@
  * What the server says of each mode.
  * @typedef {object} Mode
  * @property {string} placeholder
- * @property {string} heading
+ * @property {string} gives what you get
  * @property {string} method
  * @property {string[]} examples
  * @property {string[]} options the fields of a request that are its own

@@ -60,12 +60,12 @@ export class Section {
       <div class="row apart"><h2>${title}</h2>${action}</div>
       <p class="muted small">${about}</p>
       ${body}
-      ${problemNotice(this.problem)}
+      ${problemNotice(this.editing ? null : this.problem)}
     </section>`;
   }
 
   formButtons() {
-    return html`<div class="row"><button class="primary">Save</button><button type="button" class="quiet" @click=${() => this.edit(null)}>Cancel</button></div>`;
+    return html`${problemNotice(this.problem)}<div class="row"><button class="primary">Save</button><button type="button" class="quiet" @click=${() => this.edit(null)}>Cancel</button></div>`;
   }
 }
 

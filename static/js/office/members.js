@@ -3,7 +3,7 @@ import { html, nothing } from "lit-html";
 import { askWith } from "../ask/handover.js";
 import { leaderboardTable } from "../fame/leaderboard.js";
 import { api } from "../lib/api.js";
-import { archetypeButtons, loadCatalogue, modelMenu } from "../lib/catalogue.js";
+import { archetypeButtons, avatarOf, loadCatalogue, modelMenu } from "../lib/catalogue.js";
 import { onSubmit } from "../lib/controls.js";
 import { shortName } from "../lib/format.js";
 import { sign } from "../lib/legend.js";
@@ -15,7 +15,15 @@ import { NamedItems } from "./named-items.js";
 
 /** @type {NamedItems<Member & {isNew?: boolean}>} */
 const section = new NamedItems("members", () => Promise.all([loadPosts(), loadCatalogue()]));
-const BLANK = { name: "", title: "", model: null, mission: "", refuses: [], asks_first: [] };
+const BLANK = {
+  name: "",
+  title: "",
+  avatar: "",
+  model: null,
+  mission: "",
+  refuses: [],
+  asks_first: [],
+};
 /** @type {Post[]} */
 let posts = [];
 /** @type {Entrant[]} */
@@ -32,7 +40,7 @@ export function membersView() {
     "Members",
     "Named seats that argue their own way in every mode. Seat one under Options, or ask it at the desk with @name.",
     html`<button type="button" @click=${() => begin(BLANK)}>New member</button>`,
-    html`${posts.length ? html`<div class="members">${posts.map(tile)}</div>` : nothing}
+    html`${posts.length ? html`<div class="tiles">${posts.map(tile)}</div>` : nothing}
       ${section.editing ? form(section.editing) : html`<div class="row toggles">${archetypeButtons(begin)}</div>`}`,
   );
 }
@@ -48,8 +56,8 @@ function tile({ member, state, busy, last_line: line }) {
     });
   };
   const tone = busy ? "running" : state === "Idle" ? "waiting" : "failed";
-  return html`<button type="button" class="member" data-tone=${tone} aria-pressed=${section.editing?.name === member.name} @click=${open}>
-    <span class="row apart"><strong>${member.name}</strong><span class="tag">${busy ? sign(tone) : nothing} ${state}</span></span>
+  return html`<button type="button" class="tile member" data-tone=${tone} aria-pressed=${section.editing?.name === member.name} @click=${open}>
+    <span class="row unbroken"><span class="avatar" aria-hidden="true">${avatarOf(member.name)}</span><strong class="grow">${member.name}</strong><span class="tag">${busy ? sign(tone) : nothing} ${state}</span></span>
     <span class="muted small">${[member.title !== member.name && member.title, member.model ? shortName(member.model) : "any model"].filter(Boolean).join(" · ")}</span>
     <span class="last-line small" dir="auto">${withCode(line ?? "Has not spoken yet.")}</span>
   </button>`;
@@ -80,6 +88,7 @@ function form(member) {
     <div class="row bottom">
       ${textField("Name", "name", member.name, { required: true, fixed: !member.isNew })}
       ${textField("Title", "title", member.title)}
+      <label class="field">Avatar<input name="avatar" size="6" maxlength="16" placeholder="An emoji" .value=${member.avatar}></label>
       ${modelMenu("Model", member.model, (model) => section.change({ ...member, model }))}
     </div>
     ${textField("Mission", "mission", member.mission, { rows: 2 })}

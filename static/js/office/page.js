@@ -10,6 +10,7 @@ document.title = "Office · Consensus";
 mount(
   () => html`<div class="stack sheet">
   <h1>Office</h1>
+  <p class="muted">Make the council your own: who sits, how each argues, and the questions that you ask often.</p>
   ${problemNotice(catalogue.problem)}${membersView()}${packsView()}${promptsView()}${personasView()}
 </div>`,
 );

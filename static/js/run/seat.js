@@ -85,14 +85,28 @@ export function seatCard(record, round, id) {
     record.council.research && !voice.searches && !record.veiled && "it doesn't search the web",
   ];
   const again = `Ask this seat ${voice.status === "skipped" ? "anyway" : "again"}`;
-  return html`<section class="card stack seat-card" aria-label="Seat ${voice.name}" data-tone=${seatTone(voice)}>
+  const beside = (
+    /** @type {number} */ step,
+    /** @type {string} */ label,
+    /** @type {string} */ arrow,
+  ) => {
+    const { seats } = round;
+    const other = seats.at((seats.indexOf(voice) + step) % seats.length);
+    return seats.length > 1
+      ? html`<button type="button" class="quiet icon" aria-label=${label} @click=${() => select(other?.id ?? null)}>${arrow}</button>`
+      : nothing;
+  };
+  return html`<section class="card stack seat-card" tabindex="-1" aria-label="Seat ${voice.name}" data-tone=${seatTone(voice)}>
     <div class="row apart unbroken">
       <h2>${sign(seatTone(voice))} ${voice.name} <span class="tag">${voice.standing}</span></h2>
-      <button type="button" class="quiet icon" aria-label="Close this seat" @click=${() => select(null)}>×</button>
+      <span class="unwrapped">
+        ${beside(-1, "The seat before", "‹")}${beside(1, "The next seat", "›")}
+        <button type="button" class="quiet icon" aria-label="Close this seat" @click=${() => select(null)}>×</button>
+      </span>
     </div>
     <p class="muted small">${facts.filter(Boolean).join(" · ")}</p>
     ${voice.key ? html`<p class="small">It was not told the options' names. For this seat, ${voice.key}.</p>` : nothing}
-    ${voice.status === "skipped" && record.verdict ? html`<p class="small">Thrift left it out: its vote could not have changed the verdict.</p>` : nothing}
+    ${voice.status === "skipped" && record.verdict ? html`<p class="small">Thrift left it out: its vote ${record.settled === "learned" ? "was unlikely to change" : "could not have changed"} the verdict.</p>` : nothing}
     ${calls.map((call) => callView(call, calls.length > 1 || call.stage === "read"))}
     ${run.prices?.retry[id] ? html`<div>${retryButton(id, again, "")}</div>` : nothing}
   </section>`;

@@ -145,9 +145,18 @@ export function cancel() {
 /** @param {string | null} seat */
 export function select(seat) {
   if (!run.record) return;
-  run.seat = seat === run.seat ? null : seat;
+  const before = run.seat;
+  run.seat = seat === before ? null : seat;
   redraw();
-  queueMicrotask(() => document.querySelector(".seat-card")?.scrollIntoView({ block: "nearest" }));
+  queueMicrotask(() => {
+    /** @type {HTMLElement | null} */
+    const card = document.querySelector(".seat-card");
+    card?.scrollIntoView({ block: "nearest" });
+    if (card && !before) card.focus({ preventScroll: true });
+    /** @type {SVGElement | null} */
+    const inTheTree = document.querySelector(`[data-seat="${CSS.escape(before ?? "")}"]`);
+    if (!card) inTheTree?.focus();
+  });
 }
 
 export function shownRecord() {

@@ -31,6 +31,7 @@ export function synthesisView(record, round) {
   const tone = resultTone(record, round);
   const alone = seats.length === 1 && !MODES[record.mode].chairs_one ? seats[0] : undefined;
   const chosen = seats.find((seat) => seat.id === judgement?.seat) ?? alone;
+  const lead = chosen ? null : record.lead;
   const blind =
     record.status === "running"
       ? "The answers come together once all are in, so that speed gives nothing away."
@@ -38,7 +39,7 @@ export function synthesisView(record, round) {
         "Read the answers below, and pick the best. Then you see who wrote them.";
   return html`${notice(caveat)}
     <div class="row apart" data-tone=${tone}>
-      <h2>${sign(tone)}${alone?.status === "done" ? alone.name : record.headline}</h2>
+      <h2 class=${lead ? "lead" : ""}>${sign(tone)}<bdi>${lead ?? (alone?.status === "done" ? alone.name : record.headline)}</bdi></h2>
       ${chairing && !record.veiled ? html`<span class="tag" data-tone=${chairing.stand_in ? "mixed" : "waiting"}>${chairing.stand_in ? "Stand-in chair" : "Chair"}: ${shortName(chairing.model)}</span>` : nothing}
     </div>
     ${record.veiled && blind ? html`<p>${blind}</p>` : nothing}
@@ -59,9 +60,14 @@ function contested({ claims }) {
 }
 
 /** @param {RunRecord} record */
-function chairText({ chairing, synthesis, caveat }) {
-  if (synthesis)
-    return html`<div class="synthesis">${markdown(synthesis.slice(caveat?.length))}</div>`;
+function chairText({ chairing, synthesis, caveat, lead }) {
+  if (synthesis) {
+    const text = synthesis.slice(caveat?.length).trimStart();
+    // What stands above as the headline is not said twice.
+    const answer = text.replace(/^#+ Answer\s+/, "");
+    const said = lead && [`**${lead}**`, lead].find((form) => answer.startsWith(form));
+    return html`<div class="synthesis">${markdown(said ? answer.slice(said.length) : text)}</div>`;
+  }
   if (chairing?.status !== "running") return nothing;
   return html`<div class="synthesis">${markdown(wordsOf({ ...chairing, round: 1 }, chairing.seat).text)}</div>`;
 }

@@ -1,7 +1,7 @@
 /** The verdict: its headline, its sentence, the weight bar and its weak points. */
 import { html, nothing } from "lit-html";
 import { duration, optionName, percent, shortened } from "../lib/format.js";
-import { sign, toneOf } from "../lib/legend.js";
+import { barOrder, sign, toneOf } from "../lib/legend.js";
 import { notice } from "../lib/view.js";
 import { resultTone, shares } from "../tree/picture.js";
 import { run } from "./state.js";
@@ -27,7 +27,7 @@ export function verdictView(record, round) {
       ${labels.filter(Boolean).map((label) => html`<span class="tag" data-tone="waiting">${label}</span>`)}
     </div>
     <p>${round.sentence}</p>
-    ${record.options.length ? optionBars(record, round) : weightBar(round)}
+    ${record.options.length ? optionBars(record, round) : html`${weightBar(round)}${seatsBar(round)}`}
     ${reasons(round)}
     ${round === first ? nothing : html`<p class="small">${sign(toneOf(first.tone, first.split, "waiting"))} The first, independent verdict: <strong>${first.headline}</strong>. <span class="muted">${first.sentence}</span></p>`}
     ${round.fragility ? html`<p class="weak-points">${round.fragility.sentence}</p>` : nothing}
@@ -96,4 +96,14 @@ function timeTaken({ calls }) {
     until = Math.max(until, end);
   }
   return busy >= 0.05 ? `Time: ${duration(busy)}.` : "";
+}
+
+/** A divided provider counts as neither side, which would hide how its seats voted. @param {Round} round */
+function seatsBar({ providers, shares, tones }) {
+  if (!providers.some(({ split }) => split)) return nothing;
+  const parts = barOrder("").filter((vote) => shares[vote]);
+  return html`<div class="row small seats-bar"><span class="muted">Seat by seat</span>
+    ${parts.map((vote) => html`<span class="toned" data-tone=${tones[vote]}>${sign(tones[vote])} ${percent(shares[vote])}<span class="unseen"> ${vote}</span></span>`)}
+    <span class="strip" aria-hidden="true">${parts.map((vote) => html`<span data-tone=${tones[vote]} .style=${`flex: ${shares[vote]} 1 0`}></span>`)}</span>
+  </div>`;
 }

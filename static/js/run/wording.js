@@ -1,6 +1,6 @@
 /** The wording check: the opposite question, and the seats that voted the same way on both. */
 import { html, nothing } from "lit-html";
-import { inputOf } from "../lib/controls.js";
+import { inputOf, onSubmit } from "../lib/controls.js";
 import { sign } from "../lib/legend.js";
 import { problemNotice } from "../lib/view.js";
 import { paidButton } from "./paid.js";
@@ -26,7 +26,7 @@ export function wordingCard({ wording, status }) {
     const box = /** @type {HTMLTextAreaElement} */ (document.getElementById("opposite"));
     if (box.reportValidity()) act("wording", { opposite: box.value });
   };
-  return html`<form class="card stack">
+  return html`<form class="card stack" @submit=${onSubmit(put)}>
     <h3>Wording check</h3>
     <label class="field">The opposite. Edit it if it is not neutral.
       <textarea id="opposite" rows="2" dir="auto" required ?disabled=${busy} .value=${opposite}

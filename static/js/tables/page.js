@@ -6,7 +6,7 @@ import { listView } from "./list.js";
 import { progressView } from "./progress.js";
 import { qualityView } from "./quality.js";
 import { onKey, rowsView } from "./rows.js";
-import { setupView } from "./setup.js";
+import { setupView, tryExample } from "./setup.js";
 import { follow, refresh, state } from "./state.js";
 
 function view() {
@@ -22,4 +22,5 @@ addEventListener("popstate", follow);
 mount(view);
 loadCatalogue();
 follow();
+if (location.search === "?example") tryExample();
 setTimeout(() => keepFresh(refresh), 1000);

@@ -1,7 +1,7 @@
 /** How far a table's answers can be trusted. */
 import "d3";
 import { html, nothing, svg } from "lit-html";
-import { rateView, table } from "../lib/figures.js";
+import { axes, rateView, table } from "../lib/figures.js";
 import { percent } from "../lib/format.js";
 import { inWords } from "./rows.js";
 import { state } from "./state.js";
@@ -59,9 +59,12 @@ function curveView({ curve }) {
   );
   return html`<div class="stack tight"><h3>Accuracy as more rows are reviewed</h3>
     <svg class="plot" viewBox="0 0 320 174" role="img" aria-label=${words.join("; ")}>
-      ${y.ticks(4).map((tick) => svg`<line class="grid" x1="38" x2="310" y1=${y(tick)} y2=${y(tick)}/><text x="32" y=${y(tick) + 3} text-anchor="end">${y.tickFormat(4, "%")(tick)}</text>`)}
-      ${x.ticks(5).map((tick) => svg`<text x=${x(tick)} y="155" text-anchor="middle">${percent(tick)}</text>`)}
-      <text x="174" y="170" text-anchor="middle">Rows that a person reviews, the most doubtful first</text>
+      ${axes(
+        x,
+        y,
+        x.ticks(5).map((tick) => [tick, percent(tick)]),
+        "Rows that a person reviews, the most doubtful first",
+      )}
       <path class="line" d=${d3.line()(points) ?? ""}/>
       ${curve.map(({ right }, at) => svg`<line class="range" x1=${points[at][0]} x2=${points[at][0]} y1=${y(right.low)} y2=${y(right.high)}/><circle cx=${points[at][0]} cy=${points[at][1]} r="2.5"><title>${words[at]}</title></circle>`)}
     </svg>

@@ -127,7 +127,7 @@ async function read(file, choices = {}) {
   await loadPlan();
 }
 
-function tryExample() {
+export function tryExample() {
   const choices = ["positive", "mixed", "negative"].map((name) => ({ name, text: null }));
   const template = "How does the writer of this review feel?\n\n{{review}}";
   read(new File([EXAMPLE], "reviews.csv"), { template, form: "choice", choices });

@@ -40,6 +40,7 @@ export const BLANK = {
   watch: true,
   paused: false,
   webhook: null,
+  sends: "changes",
 };
 
 /** @param {Section<Plan>} section @param {Plan} plan @param {boolean} hooked @param {(plan: Plan) => unknown} save */
@@ -95,9 +96,10 @@ export function planForm(section, plan, hooked, save) {
     ${schedule.every === "weekly" ? html`<div class="row" role="group" aria-label="Days">${DAYS.map(day)}</div>` : nothing}
     <div class="row bottom">
       ${amount("Dollars a run", "budget_usd")}${amount("Dollars in 30 days", "monthly_usd")}
-      <label class="field grow">Webhook for changes, as Slack takes it
-        <input name="webhook" type="url" autocomplete="off" placeholder=${hooked && plan.webhook !== "" ? "Saved, and not shown" : "Optional"}>
+      <label class="field grow">Send to a mail account, a chat or a webhook
+        <input name="webhook" autocomplete="off" placeholder=${hooked && plan.webhook !== "" ? "Saved, and not shown" : "Optional: https://…, mailtos://…, slack://…"}>
       </label>
+      ${menu("What to send", { changes: "Real changes", reports: "Every report" }, plan.sends, (sends) => set({ sends }))}
       ${hooked && plan.webhook !== "" ? html`<button type="button" class="quiet" @click=${() => set({ webhook: "" })}>Remove it</button>` : nothing}
     </div>
     <div class="row">

@@ -118,18 +118,26 @@ function chart(points) {
   if (!voted.length) return nothing;
   const largest = Math.max(...voted.map(({ answer }) => Math.abs(Number(answer)) || 0));
   const bars = voted.map((point, index) => {
-    const { run, at, verdict, answer, votes } = point;
+    const { run, at, votes } = point;
     const seats = Object.entries(votes).map(([vote, seats]) => `${seats} for ${vote}`);
-    const label = `${when(at)}: ${point.options || typeof answer === "number" ? (answer ?? verdict) : verdict}. ${seats.join(", ")}`;
+    const label = `${when(at)}: ${answerOf(point)}. ${seats.join(", ")}`;
     let top = 0;
     const parts = sharesOf(point, largest).map(([tone, share]) => {
       const height = 44 * share;
       top += height;
-      return svg`<rect data-tone=${tone} x=${index * 16} y=${top - height} width="13" height=${tone ? Math.max(0, height - 1) : 0} rx="2"/>`;
+      return svg`<rect data-tone=${tone} x=${index * 16} y=${top - height} width="15" height=${tone ? Math.max(0, height - 1) : 0}/>`;
     });
     return svg`<a href="/runs/${run}" aria-label=${label}><title>${label}</title>${parts}</a>`;
   });
-  return html`<div class="stack tight"><h3>The vote, run by run</h3><svg class="timeline" viewBox="0 0 640 44" preserveAspectRatio="none" role="group" aria-label="The vote over time">${bars}</svg></div>`;
+  return html`<div class="stack tight"><h3>The vote, run by run</h3>
+    <svg class="timeline" viewBox="0 0 ${16 * voted.length} 44" preserveAspectRatio="none" role="group" aria-label="The vote over time">${bars}</svg>
+    <p class="row apart muted small">${[...new Set([voted[0], voted[voted.length - 1]])].map((point) => html`<span>${when(point.at)}: <strong>${answerOf(point)}</strong></span>`)}</p>
+  </div>`;
+}
+
+/** @param {Point} point */
+function answerOf({ options, answer, verdict }) {
+  return options || typeof answer === "number" ? (answer ?? verdict) : verdict;
 }
 
 /** From the top of a bar to its foot. A number's height is its size, beside the largest.

@@ -227,8 +227,23 @@ export class Tree {
       for (const [hop, link] of [seat.link, trunk?.link ?? seat.link].entries())
         this.#spark(link, seat.tone, hop);
     });
-    const textX = narrow ? 15 : 20;
-    const room = (/** @type {Place} */ { x }) => width - x - textX - 6;
+    const gap = narrow ? 15 : 20;
+    const textX = (/** @type {{avatar?: string}} */ { avatar }) => gap + (avatar ? 28 : 0);
+    const room = (/** @type {Place & {avatar?: string}} */ seat) =>
+      width - seat.x - textX(seat) - 6;
+    const avatars = changed
+      .selectAll(".avatar")
+      .data(({ avatar }) => (avatar ? [avatar] : []))
+      .join((enter) => {
+        const entered = enter.append("g").attr("class", "avatar");
+        entered.append("circle").attr("r", 12);
+        entered.append("text").attr("dy", "0.36em");
+        return entered;
+      });
+    avatars
+      .attr("transform", `translate(${gap + 10},0)`)
+      .select("text")
+      .text(String);
     const [nameSize, noteSize] = narrow ? [11.5, 10.5] : [13, 11.5];
     changed
       .attr("data-vote", ({ vote }) => vote)

@@ -5,6 +5,7 @@ import "d3";
  * @typedef {object} Twig A seat.
  * @property {string} id
  * @property {string} name
+ * @property {string} [avatar]
  * @property {string} tone
  * @property {string} vote
  * @property {string} standing

@@ -37,21 +37,23 @@ export function reasonOf({ summary, key }) {
 /**
  * @param {RunRecord} record
  * @param {Round} round
- * @param {{idle?: "idle" | "absent", saying?: (voice: Voice) => string}} options `idle` before a run
+ * @param {{idle?: "idle" | "absent", saying?: (voice: Voice) => string, avatarOf?: (member: string) => string}} options `idle` before a run
  * @returns {Picture}
  */
-export function pictureOf(record, round, { idle, saying = () => "" }) {
+export function pictureOf(record, round, { idle, saying = () => "", avatarOf = () => "" }) {
   const voting = Boolean(record.form);
   /** @param {Voice} voice @returns {Twig} */
   const twig = (voice) => {
     const blind = record.council.research && !voice.searches && !record.veiled ? "no search" : "";
     const misquotes = voice.quotes.some((quote) => !quote.found) ? "quote not found" : "";
     const twoFaced = record.wording?.seats.some((seat) => seat.id === voice.id && seat.both_ways);
+    const member = record.council.seats.find(({ id }) => id === voice.id)?.member;
     const model = voice.title && !record.veiled ? shortName(voice.model) : "";
     const words = voice.error?.message ?? reasonOf(voice) ?? (saying(voice) || model);
     return {
       id: voice.id,
       name: voice.name,
+      avatar: member && !record.veiled ? avatarOf(member) : "",
       tone: idle ?? seatTone(voice),
       vote: voice.vote ?? "",
       standing: idle ? "" : voice.standing,

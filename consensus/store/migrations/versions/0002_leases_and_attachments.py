@@ -5,6 +5,8 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
+from consensus.base.text import folded
+
 revision = "0002"
 down_revision = "0001"
 
@@ -15,7 +17,7 @@ def upgrade() -> None:
     )
     op.add_column("runs", sa.Column("form", sa.String))
     op.execute("UPDATE runs SET form = 'claim' WHERE mode = 'vote'")
-    for name in ("options", "answer", "range", "outline", "votes", "reviewed", "outcome"):
+    for name in ("options", "answer", "range", "outline", "votes", "reviewed", "spent", "outcome"):
         op.add_column("runs", sa.Column(name, sa.Text))
     op.add_column("runs", sa.Column("unit", sa.String))
     op.add_column("runs", sa.Column("share", sa.Double))
@@ -45,6 +47,11 @@ def upgrade() -> None:
     for run_id, data in op.get_bind().execute(sa.text(briefs)).all():
         update = sa.text("UPDATE runs SET thread = :first WHERE id = :id")
         op.execute(update.bindparams(first=json.loads(data)["thread"][0]["id"], id=run_id))
+
+    for run_id, text in op.get_bind().execute(sa.text("SELECT id, search_text FROM runs")).all():
+        if not text.isascii():
+            update = sa.text("UPDATE runs SET search_text = :text WHERE id = :id")
+            op.execute(update.bindparams(text=folded(text), id=run_id))
 
     op.create_table(
         "attachments",

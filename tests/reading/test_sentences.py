@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consensus.checks.mending import mended
-from consensus.checks.sentences import sentences_in
+from consensus.reading.sentences import sentences_in
 
 SENTENCES = [
     "🎉🎉 We opened in 2019.",
