@@ -36,13 +36,13 @@ class Learner:
         self._lessons = deque(lessons, _MOST_LESSONS * self._first)
         self._prices = unknown_as_dearest({s: usd or None for s, usd in batch.seat_usd.items()})
         self._settled, self._seen, self._learned_at = settled, len(self._lessons), 0
-        self._rule = Shortcut(weights={})
+        self._rule = Shortcut()
         self.has_fallen_short = batch.has_fallen_short or _falls_short(batch, settled)
 
-    def shortcut(self, place: int) -> Shortcut | None:
+    def shortcut(self, place: int) -> Shortcut:
         """For the row that has this place in the random order."""
         if self.has_fallen_short:
-            return None
+            return Shortcut()
         if self._seen >= max(self._first, _LEARNS_AGAIN_AT * self._learned_at):
             self._rule = shortcut.learned(self._lessons, self._prices, self._batch.sure or 1)
             self._learned_at = self._seen
@@ -81,7 +81,7 @@ def audit_of(batch: Batch, settled: Counter[str]) -> Audit | None:
     rows, goal = wrong + settled["confirmed"], f"{100 * batch.sure:g}%"
     falls_short = batch.has_fallen_short or _falls_short(batch, settled)
     if why := obstacle(batch):
-        sentence = f"{why}, so exact thrift is used. It changes no verdict."
+        sentence = f"{why}, so exact thrift is used. It changes no answer."
     elif falls_short:
         sentence = (
             f"The audit fell short of {goal}: the shortcut would have been wrong on {wrong:,} of "

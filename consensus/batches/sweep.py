@@ -7,6 +7,7 @@ from consensus.batches.batch import AT_ONCE, Batch, Batches, Material, for_a_row
 from consensus.batches.columns import marks_of
 from consensus.batches.learning import Learner
 from consensus.batches.voted import voted_rows
+from consensus.counting.shortcut import Shortcut
 from consensus.groups.group import Standing
 from consensus.groups.row import Row
 from consensus.groups.sweep import Sweep
@@ -78,6 +79,8 @@ class BatchSweep(Sweep[Batch]):
         draft = super().draft(row)
         if self._learner:
             draft.brief.council.shortcut = self._learner.shortcut(self._places[row_of(row.run_id)])
+        elif self.item.sure:
+            draft.brief.council.shortcut = Shortcut()
         return draft
 
     def estimate(self, row: Row) -> float:

@@ -19,7 +19,9 @@ _UNSEEN, _LEFT_BY_A_STEP, _LEANING = 4, 0.6, 0.8
 
 
 class Shortcut(Data):
-    weights: dict[str, float]  # by seat, in the order of asking
+    """An empty one saves nothing: the count goes on until the answer is certain."""
+
+    weights: dict[str, float] = {}  # by seat, in the order of asking
     margin: float | None = None  # the lead that is enough. None if none is known to be
     audited: bool = False  # all these seats are asked, and then as many as the count needs
 

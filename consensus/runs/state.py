@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from consensus.counting.shortcut import Shortcut
 from consensus.reading.understanding import Understanding
 from consensus.runs import events
 from consensus.runs.brief import Brief
@@ -181,8 +182,8 @@ class RunState:
                 self.verdict = None
             case events.Retried():
                 self.verdict = None
-                if event.without_shortcut:
-                    self.brief.council.shortcut = None
+                if event.without_shortcut and self.brief.council.shortcut:
+                    self.brief.council.shortcut = Shortcut()
             case events.Picked():
                 self.picked = event.pick
 

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from consensus.batches import learning
+from consensus.config import court
 from consensus.counting.shortcut import learned
 from tests.batches.support import LABELS, OPTIONS, labelling, numbered, path_of, row_in, table
 from tests.support import HAIKU, LUNA, SONNET, eventually
@@ -91,3 +92,15 @@ def test_a_killed_table_keeps_its_learning_and_repeats_no_finished_call(
     for row in rows:
         done = [c["seat"] for c in user.record(row["run"])["calls"] if c["status"] == "done"]
         assert len(done) == len(set(done))
+
+
+def test_a_split_leans_as_the_whole_council_does(command, fake, tmp_path):
+    chance = random.Random(1)
+    cast = [{seat: chance.choice(["AGREE", "DISAGREE"]) for seat in court.SEATS} for _ in range(25)]
+    fake.script = labelling(lambda row, seat: cast[row][seat])
+    numbered(tmp_path, len(cast))
+    (whole, _), (thrifty, _) = (
+        table(command, tmp_path, *f) for f in ([], ["--thrift", "--sure=0.99"])
+    )
+    assert [row["answer"] for row in thrifty] == [row["answer"] for row in whole]
+    assert any(row["split"] for row in whole) and len(fake.calls) < 2 * 12 * len(cast)

@@ -21,7 +21,9 @@ def votes_of(seats: Sequence[Voice]) -> Votes:
 def is_enough(brief: Brief, seats: Sequence[Voice]) -> bool:
     """The shortcut has its answer, and the plain count of those who were asked is the same."""
     shortcut, votes = brief.council.shortcut, votes_of(seats)
-    if not shortcut or shortcut.audited or (answer := shortcut.answer(votes)) is None:
+    if not shortcut or shortcut.audited or brief.council.rounds > 1:
+        return False
+    if (answer := shortcut.answer(votes)) is None:
         return False
     asked = blocs([voice for voice in seats if voice.id in votes], brief.council.weights)
     return form_of(brief).answer(list(asked.values())) == answer

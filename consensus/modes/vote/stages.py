@@ -25,6 +25,7 @@ from consensus.modes.vote.ballots import (
 from consensus.modes.vote.reasons import passed_on, reasons_of
 from consensus.runs.brief import Brief, Seated
 from consensus.runs.events import GroundingAsked
+from consensus.runs.result import Voice
 from consensus.runs.state import RunState
 
 _REASON_TOKENS = 150
@@ -122,34 +123,39 @@ def _ask_thriftily(dispatcher: Dispatcher, jobs: Sequence[Job], round_: int) -> 
     state, prices = dispatcher.state, _prices(dispatcher.state, dispatcher.settings, round_)
     failed = [voice.id for voice in voices(state, round_) if voice.status == "failed"]
     unasked = {job.seat.id: job for job in dispatcher.queue(jobs)}
-    form, named = form_of(state.brief), state.retried_seats
+    named = state.retried_seats
     wave = failed if named is None else named  # asked for by the user
     while True:
         dispatcher.send([unasked.pop(seat) for seat in wave if seat in unasked])
         dispatcher.wait()
         dispatcher.require_ended(jobs)
-        seats, shortcut = voices(state, round_), state.brief.council.shortcut
-        standing = blocs(seats, state.brief.council.weights)
-        planned = shortcut.next_wave(learned.votes_of(seats)) if shortcut and round_ == 1 else []
-        wave = [seat for seat in planned if seat in unasked]
-        if wave and shortcut and shortcut.audited:
-            continue
-        if not unasked or form.settled(list(standing.values())):
+        left = [Unasked(seat, prices[seat]) for seat in unasked]
+        if not (wave := _next_wave(state.brief, voices(state, round_), left) if left else []):
             break
-        if round_ == 1 and learned.is_enough(state.brief, seats):
-            break
-        if wave:
-            continue
-        groups = [
-            [
-                Unasked(seat, prices[seat])
-                for seat, job in unasked.items()
-                if job.seat.provider == name
-            ]
-            for name in standing
-        ]
-        wave = form.next_wave(list(standing.values()), groups)
     dispatcher.skip(unasked.values())
+
+
+def _next_wave(brief: Brief, seats: Sequence[Voice], unasked: list[Unasked]) -> list[str]:
+    form, shortcut = form_of(brief), brief.council.shortcut
+    standing = blocs(seats, brief.council.weights)
+    every, open_seats = list(standing.values()), {each.seat for each in unasked}
+    planned = shortcut.next_wave(learned.votes_of(seats)) if shortcut else []
+    planned = [seat for seat in planned if seat in open_seats]
+    if planned and shortcut and shortcut.audited:
+        return planned
+    if form.settled(every):
+        # Learned thrift promises the council's answer, and a sure split may still lean either way.
+        leanings = {form.answer([bloc.assuming(vote) for bloc in every]) for vote in form.leanings}
+        return (
+            [min(unasked, key=lambda each: each.price).seat]
+            if shortcut and len(leanings) > 1
+            else []
+        )
+    if learned.is_enough(brief, seats):
+        return []
+    providers = {voice.id: voice.provider for voice in seats}
+    groups = [[each for each in unasked if providers[each.seat] == name] for name in standing]
+    return planned or form.next_wave(every, groups)
 
 
 def _prices(state: RunState, settings: Settings, round_: int) -> dict[str, float]:
