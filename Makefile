@@ -31,6 +31,7 @@ format: .venv/dev-ready
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 	npx biome check --write
+	$(BIN)/python -m tools.reference
 
 types: .venv/dev-ready
 	mkdir -p build

@@ -13,6 +13,7 @@ from tests.fake import Reply
 from tests.forms.support import always_the_first, estimate, is_reading, options_seen
 from tests.scripts import deliberating
 from tests.support import ROOT
+from tools import reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -67,3 +68,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 def test_every_command_is_listed():
     text = (ROOT / "docs/command-line.md").read_text("utf-8")
     assert [name for name in cli.commands if f"`{name}`" not in text] == []
+
+
+def test_the_reference_is_what_the_program_says_today():
+    assert reference.PAGE.read_text("utf-8") == reference.text(), "Run `make format`."

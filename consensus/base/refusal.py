@@ -62,8 +62,8 @@ def refusing_invalid(what: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        faults = [": ".join(filter(None, _in_words(fault))) for fault in error.errors()[:3]]
-        raise Refusal(f"{what} is not valid. {'. '.join(faults)}.") from None
+        faults = [_in_words(fault) for fault in error.errors()[:3]]
+        raise Refusal(f"{what} is not valid: {'; '.join(faults)}.") from None
 
 
 def not_json(name: str, error: Exception) -> Refusal:
@@ -71,16 +71,20 @@ def not_json(name: str, error: Exception) -> Refusal:
     return Refusal(f"{name} is not valid JSON{where}. Check its quotes, commas and brackets.")
 
 
-def _in_words(fault: Mapping[str, Any]) -> tuple[str, str]:
-    """Where it is, and what is wrong there."""
+def _in_words(fault: Mapping[str, Any]) -> str:
     parts: list[str] = []
+    is_unknown = fault["type"] == "extra_forbidden"
     for step in fault["loc"]:
         if isinstance(step, int):
             parts[-1:] = [f"{parts[-1].removesuffix('s') if parts else 'item'} {step + 1}"]
         elif not re.search(r"[\[(]", step):  # which names a branch of the schema
-            parts.append(_FIELDS.get(step, step))
-    why = "no such field" if fault["type"] == "extra_forbidden" else fault["msg"]
+            parts.append(step if is_unknown else _FIELDS.get(step, step))
+    why = "no such field" if is_unknown else fault["msg"]
     for theirs, ours in _COMPLAINTS.items():
         why = re.sub(theirs, ours, why)
     where = ", ".join(parts)
-    return (where[:1].upper() + where[1:] if fault["type"] != "extra_forbidden" else where), why
+    return (
+        f"{where} {why[3:]}"
+        if where and why.startswith("it ")
+        else f"{where}: {why}".removeprefix(": ")
+    )

@@ -109,7 +109,7 @@ class Batches(Keeper[Batch]):
         if sheet.option_places:
             if ask.options:
                 raise Refusal("Give the options, or the columns that hold them, but not both.")
-            with refusing_invalid("The columns of the options:"):
+            with refusing_invalid("The list of the options' columns"):
                 names = VoteOptions(options=[*questions.option_names]).options
             ask = ask.model_copy(update={"options": names})
         sizes = questions.sizes()

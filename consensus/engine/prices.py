@@ -8,7 +8,7 @@ from consensus.base.schema import Data
 from consensus.config.settings import Settings
 from consensus.engine.actions import Action, Again, Argue, CheckWording, Ground, Resume
 from consensus.forms import AUTO, CLAIM, NUMBER
-from consensus.modes import retries
+from consensus.modes import DEFAULT_MODE, retries
 from consensus.records.describe import record_of
 from consensus.requests.schema import Ask
 from consensus.runs.brief import Estimate
@@ -54,10 +54,11 @@ def prices(
         "wording": {"opposite": CheckWording(draft=True), "wording": CheckWording()},
         "ground": {"ground": Ground(online_checks=True)},
         "council": {"council": Again(mode="council", without=without)},
-        "vote": {"vote": Again(mode="vote", form=AUTO, without=without)},
         "research": {"research": Again(research=True, without=without)},
     }
     actions = {n: a for offer in record.offers for n, a in offers.get(offer, {}).items()}
+    if record.has_options and not record.veiled:
+        actions["vote"] = Again(mode=DEFAULT_MODE, form=AUTO, without=without)
     if record.council.auto:
         others = (form for form in (CLAIM, NUMBER) if form != record.form)
         actions |= {form: Again(form=form, without=without) for form in others}

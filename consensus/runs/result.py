@@ -12,7 +12,7 @@ from consensus.runs.brief import Seated
 from consensus.runs.events import CallKey, Failure
 from consensus.runs.state import CallStatus, RunState
 
-Offer = Literal["argue", "harder", "wording", "research", "council", "vote", "ground", "pick"]
+Offer = Literal["argue", "harder", "wording", "research", "council", "ground", "pick"]
 _STANDINGS = {
     "waiting": "Waiting",
     "running": "Thinking",

@@ -36,11 +36,10 @@ def seat(page, seat_id):
     return page.locator(f'[data-seat="{seat_id}"]')
 
 
-def serious_findings(page):
+def axe_findings(page):
     page.evaluate(AXE.read_text("utf-8"))
     violations = page.evaluate("axe.run()")["violations"]
-    serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-    return [(v["id"], [node["html"][:150] for node in v["nodes"]]) for v in serious]
+    return [(v["id"], [node["html"][:150] for node in v["nodes"]]) for v in violations]
 
 
 def question_box(page):

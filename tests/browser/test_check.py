@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.support import exported, press, serious_findings
+from tests.browser.support import axe_findings, exported, press
 from tests.browser.test_report import HOSTILE, opened  # noqa: F401
 from tests.checks.support import DRAFT, check, checking, claim_of, voted_on
 from tests.fake import Reply, ballot
@@ -16,7 +16,7 @@ def test_a_draft_is_listed_voted_on_corrected_and_checked_again(page, fake, one_
     expect(page.get_by_role("status")).to_contain_text("4 sentences. Finding the claims: about $")
     press(page, "Find the claims")
     page.get_by_label("Vote on: Tea is").uncheck()
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     press(page, "Vote on 2 claims")
     expect(page.locator("[data-mark=wrong]")).to_have_text("We have 40 shops.")
     page.get_by_role("button", name="Search the web on 1 doubtful claim").wait_for()
@@ -24,7 +24,7 @@ def test_a_draft_is_listed_voted_on_corrected_and_checked_again(page, fake, one_
     page.keyboard.press("j")
     expect(page.locator(".selected")).to_contain_text("There are 14.")
     expect(page.locator(".selected .root")).to_have_attribute("data-verdict", "DISAGREE")
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     press(page, "Accept")
     press(page, "Copy the corrected text")
     assert "We have 14 shops. I love them!" in page.evaluate("navigator.clipboard.readText()")

@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 
 from tests.browser.support import (
     ask,
+    axe_findings,
     chips,
     press,
     question_box,
-    serious_findings,
     set_mode,
     shown_run,
 )
@@ -33,7 +33,7 @@ def test_it_reads_as_one_transcript_and_may_change_its_mode(page, user, fake):
     )
     expect(page.locator(".next-turn")).to_contain_text("3 turns, $")
     assert question_box(page).bounding_box()["y"] > page.locator(".tree").bounding_box()["y"]
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
 
 
 def test_any_turn_opens_ready_to_go_on_from_the_last(page, user):

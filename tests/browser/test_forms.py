@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.support import ask, choose, fill, press, seat, serious_findings, shown_run
+from tests.browser.support import ask, axe_findings, choose, fill, press, seat, shown_run
 from tests.fake import Reply, ballot
 from tests.forms.support import estimate, understanding
 from tests.support import GROK, votes
@@ -21,7 +21,7 @@ def test_a_typed_choice_is_understood_drawn_and_corrected_in_one_click(page, use
     expect(page.locator(".because")).to_contain_text("So says xai.")
     expect(page.get_by_role("button", name="Think harder")).to_contain_text("$")
     choose(page, "How it turned out", "Go")
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     fake.script = votes()
     press(page, "Yes or no")
     expect(page.locator(".root")).to_have_attribute("data-answer", "AGREE")
@@ -50,4 +50,4 @@ def test_options_are_typed_in_and_a_number_is_plotted_with_its_outlier(page, use
     page.set_viewport_size({"width": 390, "height": 800})
     expect(page.locator(".estimates")).to_contain_text("2M")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []

@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from tests.browser.support import (
     allow_failed_requests,
     ask,
+    axe_findings,
     chips,
     press,
     question_box,
-    serious_findings,
 )
 from tests.pictures import noise, on_its_side
 from tests.uploads.test_folders import make
@@ -37,9 +37,9 @@ def test_a_pasted_picture_is_shown_as_it_is_sent(page, fake):
     expect(page.locator(".composer")).to_contain_text("Sitting out: command-a-03-2025")
     ask(page)
     expect(page.locator(".verdict h2")).to_have_text("Agree")
-    address = page.locator(".board .gallery img").get_attribute("src")
+    address = page.locator(".heading .gallery img").get_attribute("src")
     assert [page.request.get(address).body()] == fake.calls[0].pictures
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
 
 
 def test_what_was_typed_outlasts_a_broken_picture_and_heavy_ones(page):
@@ -69,7 +69,7 @@ def test_a_folder_says_what_goes_and_what_stays(page, fake, tmp_path):
     expect(chips(page)).to_have_text(["app/ · 2 files, 11 characters ×"])
     for words in ("(ignored by git): app/build/", "secret): app/.env", "(not text): app/blob"):
         expect(page.locator(".contents")).to_contain_text(words)
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     ask(page)
     expect(page.locator(".verdict h2")).to_have_text("Agree")
     assert ('"app/src/a.py"' in fake.calls[0].prompt, "A=1" in fake.calls[0].prompt) == (

@@ -3,7 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import ask, choose, press, serious_findings, set_mode
+from tests.browser.support import ask, axe_findings, choose, press, set_mode
 from tests.fake import Reply
 from tests.forms.support import understanding
 from tests.scripts import SYNTHESIS, calls_at, claim, claims, deliberating, for_route
@@ -17,7 +17,7 @@ def scripted(fake):
 
 def in_mode(page, mode, **options):
     page.goto("/")
-    page.get_by_role("group", name="Mode").get_by_role("button", name=mode).click()
+    set_mode(page, mode)
     press(page, "Options")
     for label, value in options.items():
         choose(page, label, value)
@@ -31,11 +31,11 @@ def test_the_chair_streams_and_the_ranking_shows_who_ranked_whom(page, fake):
     expect(page.locator(".synthesis")).to_contain_text("Use SQLite.")
     expect(page.locator(".synthesis")).not_to_contain_text("Scale.")
     hold.set()
-    expect(page.locator(".verdict h2").first).to_have_text("Synthesis")
+    expect(page.locator(".verdict h2").first).to_have_text("Use SQLite.")
     expect(page.locator(".ranking tbody tr")).to_contain_text(["Tied 1st"] * 6)
     assert calls_at(fake, "chair")[0].seat == LUNA
     assert sum("librarian" in seen.prompt for seen in fake.calls) == 1
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
 
 
 def test_an_open_question_goes_to_the_council_in_one_click(page, fake):
@@ -46,7 +46,7 @@ def test_an_open_question_goes_to_the_council_in_one_click(page, fake):
     fake.script = deliberating(answer=for_route(xai=rejection()))
     press(page, "Ask the council")
     expect(page.locator(".verdict > :first-child")).to_contain_text("Partial run: 1 of 6 seats")
-    expect(page.locator(".synthesis")).to_contain_text("Use SQLite.")
+    expect(page.locator(".verdict")).to_contain_text("Use SQLite.")
 
 
 def test_the_board_has_a_model_menu_for_each_persona_and_records_kill_criteria(page, fake, user):
@@ -72,7 +72,7 @@ def test_a_split_claim_leads_to_its_passage(page, fake):
     page.wait_for_function(
         "() => String([...(CSS.highlights.get('cited') ?? [])]) === 'It is visible from orbit'"
     )
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import fill, press, serious_findings
+from tests.browser.support import axe_findings, fill, press
 from tests.library.test_library import AUDITOR
 from tests.support import GROK, HAIKU, LUNA, rejection
 
@@ -34,7 +34,6 @@ def test_the_first_screen_tells_of_a_saved_key_that_fails(page, fake, user, only
     user.set(routes={"gemini": {"key": "sk-typo"}})
     page.goto("/")
     expect(page.get_by_text("Invalid API key")).to_be_visible()
-    expect(page.get_by_text("Your court is seated")).to_have_count(0)
 
 
 def test_a_keys_check_and_mark_go_when_it_does(page, engine, only):
@@ -136,7 +135,7 @@ def test_deleting_what_is_in_use_says_by_what(page, user):
     for name in ("Delete: Books", "Delete for good"):
         press(page, name)
     expect(page.get_by_role("alert")).to_contain_text("the task 'Daily'")
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     press(page, "Keep")
     page.locator(".member").click()
     for name in ("Delete: Auditor", "Delete for good"):

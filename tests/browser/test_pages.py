@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from consensus.tasks.scheduler import Scheduler
-from tests.browser.support import ask, choose, fill, press, serious_findings
+from tests.browser.support import ask, axe_findings, choose, fill, press
 from tests.fake import Reply, ballot
 from tests.scripts import claim, claims, deliberating
 from tests.support import HAIKU, LUNA, QUESTION, eventually, rejection, votes
@@ -18,7 +18,7 @@ def batch_of(command, tmp_path, size):
     command("batch", "q.csv", f"--seat={HAIKU}", f"--seat={LUNA}")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 320)])
 def test_every_page_is_sound_with_hostile_text_in_it(
     page, user, fake, command, tmp_path, scheme, width
 ):
@@ -26,7 +26,7 @@ def test_every_page_is_sound_with_hostile_text_in_it(
     fake.script = deliberating(
         answer=HOSTILE, chair=HOSTILE, claims=said, ballot=Reply(ballot(reason=HOSTILE))
     )
-    name = "<b onclick=x>Name"
+    name = "<b onclick=x>" + "Name" * 15
     user.post("members", name=name, mission=HOSTILE)
     user.post("prompts", name=name, text=HOSTILE)
     user.post("packs", name=name, description=HOSTILE, seats=[{"member": name}, LUNA])
@@ -43,11 +43,15 @@ def test_every_page_is_sound_with_hostile_text_in_it(
         "fame": ".plot",
         "tasks": ".timeline",
         "settings": ".ranks",
+        "spending": ".plot",
+        "check": ".draft-box",
+        "tables": ".list",
+        f"tables/{user.get('batches')['batches'][0]['id']}": ".heat",
     }
     for path, ready in (pages | {f"runs/{run}": "text=Filed under" for run in runs}).items():
         page.goto(f"/{path}")
         page.locator(ready).first.wait_for()
-        assert serious_findings(page) == [], path
+        assert axe_findings(page) == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert page.locator("main img, main b, main [href^=javascript]").count() == 0, path
 
@@ -74,7 +78,7 @@ def test_a_member_is_made_from_an_archetype_and_chatted_with(page, fake):
 
 def test_a_line_up_is_saved_exported_and_imported(page, tmp_path):
     page.goto("/")
-    for name in ("Groq", "Options"):
+    for name in ("Options", "Groq"):
         press(page, name)
     expect(page.locator("[data-seat]")).to_have_count(10)
     fill(page, **{"Pack name": "Ten"})

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import serious_findings
+from tests.browser.support import axe_findings
 from tests.fake import Reply
 from tests.support import GROK, HAIKU, LUNA
 
@@ -87,7 +87,7 @@ def test_a_table_of_prices_breaks_no_word_and_loses_no_cell_on_any_screen(page, 
     assert (cells[4], cells[10], cells[-1]) == ("Email\nChat", "<br>", "One | too many")
     prose.get_by_text("too many").scroll_into_view_if_needed()
     expect(prose.get_by_text("too many")).to_be_in_viewport(ratio=0.9)
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
 
 
 def test_only_formulas_are_set_as_maths_and_the_words_around_them_stay(show):

@@ -206,6 +206,7 @@ def test_a_follow_ups_chips_are_the_documents_that_it_sends(page, user, fake):
 def test_a_provider_with_a_key_is_never_told_to_add_one(page, user, only):
     only("anthropic", "openai", "xai", "mistral")
     open_with_seats(page)
+    press(page, "Options")
     expect(page.get_by_role("button", name="Mistral")).to_have_attribute(
         "title", "Not in this line-up"
     )
@@ -226,4 +227,4 @@ def test_what_a_file_lacks_is_said_before_and_after_asking(page, user):
     expect(page.locator(".composer")).to_contain_text("report.pdf: Page 1")
     expect(page.locator(".estimate")).to_contain_text("Estimate")
     ask(page)
-    expect(page.locator(".board")).to_contain_text("report.pdf: Page 1")
+    expect(page.locator(".heading")).to_contain_text("report.pdf: Page 1")

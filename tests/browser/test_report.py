@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import exported, serious_findings
+from tests.browser.support import axe_findings, exported
 from tests.fake import Reply, ballot
 from tests.forms.support import estimate
 from tests.pictures import given, on_its_side
@@ -60,7 +60,7 @@ def test_a_vote_leads_with_its_answer_and_has_the_tree_and_every_seat(page, user
     expect(shown.locator("math").first).to_be_visible()
     picture = base64.b64decode(shown.locator("img").get_attribute("src").partition(",")[2])
     assert ([picture], b"PLANTED" in picture + html) == (fake.calls[0].pictures, False)
-    assert serious_findings(shown) == []
+    assert axe_findings(shown) == []
 
 
 @pytest.mark.parametrize("mode", ["vote", "council", "desk"])

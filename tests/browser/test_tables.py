@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.batches.support import LABELS, labelling
-from tests.browser.support import choose, press, serious_findings
+from tests.browser.support import axe_findings, choose, press
 from tests.support import GROK, HAIKU, LUNA, eventually, rejection, votes
 
 
@@ -53,7 +53,7 @@ def test_a_table_is_tried_finished_and_reviewed_by_key(page, user, fake):
     expect(page.get_by_text("2 rows left")).to_be_visible()
     for words in ("It is spam.", "It is ham.", "The seats are divided"):
         expect(page.get_by_role("region", name="Rows")).to_contain_text(words)
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     for key in "1u22":
         page.keyboard.press(key)
     page.get_by_text("No row is waiting").wait_for()

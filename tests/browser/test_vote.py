@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import ask, press, seat, serious_findings
+from tests.browser.support import ask, axe_findings, press, seat
 from tests.fake import Reply, ballot
 from tests.support import GROK, HAIKU, LUNA, QUESTION, SONNET, rejection, votes
 
@@ -18,9 +18,12 @@ def verdict_is(page, verdict):
 def test_toggles_reshape_the_tree_are_remembered_and_decide_who_is_asked(page, fake):
     page.goto("/")
     expect(page.locator("[data-seat]")).to_have_count(12)
+    press(page, "Options")
     press(page, "Anthropic")
     expect(page.locator("[data-seat]")).to_have_count(10)
     page.reload()
+    expect(page.locator(".estimate")).to_contain_text("without Anthropic")
+    press(page, "Options")
     expect(page.get_by_role("button", name="Anthropic")).to_have_attribute("aria-pressed", "false")
     press(page, "Groq")
     ask(page, keys="Meta+Enter")
@@ -178,13 +181,11 @@ def test_a_first_start_shows_the_court_greyed_out_until_a_key_is_added(page, onl
     page.goto("/")
     expect(page.locator('[data-seat][data-tone="absent"]')).to_have_count(12)
     expect(page.get_by_role("button", name="Download 8.5 GB")).to_be_visible()
-    assert serious_findings(page) == []
+    assert axe_findings(page) == []
     page.get_by_label("API key").fill("sk-planted")
     press(page, "Add key")
     expect(page.locator('[data-seat][data-tone="idle"]')).to_have_count(3)
-    page.get_by_label("Your name").fill("Q")
-    press(page, "Save")
-    expect(page.get_by_text("What shall we check, Q?")).to_be_visible()
+    expect(page.get_by_text("Try a question")).to_be_visible()
 
 
 def test_settings_mask_keys_and_pick_models_from_the_live_list(page, fake, user, only):
@@ -228,7 +229,7 @@ def test_seats_never_overlap_or_leave_the_page(page, user, width, seats):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_page_has_a_serious_accessibility_finding(page, user, fake, scheme):
+def test_no_page_has_an_accessibility_finding(page, user, fake, scheme):
     fake.script = votes(xai="DISAGREE", mistral="PARTIAL", cohere=rejection(), groq="ABSTAIN")
     run_id = user.ask(rounds=2)["id"]
     page.emulate_media(color_scheme=scheme)
@@ -240,11 +241,12 @@ def test_no_page_has_a_serious_accessibility_finding(page, user, fake, scheme):
     ):
         page.goto(path)
         page.locator(opener).first.click()
-        assert serious_findings(page) == [], path
+        assert axe_findings(page) == [], path
 
 
 def test_the_theme_switch_overrides_the_system_and_is_remembered(page):
     page.goto("/history")
-    press(page, "Switch between light and dark")
+    press(page, "More")
+    press(page, "Light or dark")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 18, 24)")

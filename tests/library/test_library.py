@@ -114,7 +114,7 @@ def test_an_import_never_overwrites(user):
         ("rounds: 9", "rounds"),
         ("seats:\n\t- a:b", "line 2: indent with spaces"),
         ("mode: vote\nMode: desk", "given twice"),
-        ("seats: [{model: 'openai:x', api_key: k}]", "seats.0.api_key"),
+        ("seats: [{model: 'openai:x', api_key: k}]", "seat 1, api_key"),
         ("seats: &a [*a]", "aliases"),
         ("seats: " + "[" * 5000, "deeply"),
         ("seats: [{persona: nobody}]", "no persona"),

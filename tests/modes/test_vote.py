@@ -201,7 +201,7 @@ def test_retrying_one_seat_of_a_stopped_run_leaves_the_others_stopped(user, fake
         ),
         ({"providers": []}, 400, "switched on"),
         ({"providers": ["antropic"]}, 400, "antropic"),
-        ({"weights": {"anthropic": -1}}, 400, "weights.anthropic"),
+        ({"weights": {"anthropic": -1}}, 400, "weights, anthropic"),
         ({"seats": [HAIKU], "weights": {"anthropic": 0}}, 400, "weight of 0"),
         ({"rounds": 4}, 400, "rounds.*3"),
         ({"council": "../court"}, 400, "no council"),

@@ -155,7 +155,7 @@ def test_a_task_stops_at_its_monthly_budget_and_never_overlaps_itself(clock, fak
         ({"zone": "Mars/Olympus"}, "no such time zone"),
         ({"at": "24:30"}, "no such time"),
         ({"every": "weekly"}, "at least one day"),
-        ({"every": "minutes", "n": 0}, "schedule.n"),
+        ({"every": "minutes", "n": 0}, "schedule, n"),
     ],
 )
 def test_an_impossible_schedule_is_refused(user, schedule, words):

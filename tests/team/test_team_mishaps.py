@@ -19,6 +19,7 @@ from consensus.store.tables import events, recent_calls, runs
 from consensus.tasks.scheduler import Scheduler
 from consensus.tasks.task import Plan
 from consensus.web import create_app
+from tests.batches.support import labelling
 from tests.fake import Reply
 from tests.support import GROK, LUNA, QUESTION, ROOT, User, eventually, votes
 
@@ -208,3 +209,21 @@ def test_deleting_a_large_batch_frees_the_disk(environ, store, tmp_path, request
     assert size() > before + 10**7
     assert user.client.delete(f"/api/{batch}").status_code == 200
     assert size() < before + 10**6 and user.record(kept["id"])["seats"] == kept["seats"]
+
+
+@on_postgres
+@pytest.mark.timeout(180)
+def test_a_tables_learning_outlives_its_worker(web, worker, fake):
+    fake.script, user, doomed = labelling(lambda *_: "AGREE"), web(), worker()
+    seats = [LUNA, LUNA, LUNA, "openai:gpt-6.2-sol", GROK]
+    user.post("packs", name="five", seats=seats, weights={"openai": 1, "xai": 2})
+    file = {"file": (io.BytesIO("\n".join(f"Row {n}" for n in range(200)).encode()), "q.txt")}
+    made = user.client.post("/api/batches?council=five&sure=0.9", data=file).json
+    user.post(f"{(path := f'batches/{made["id"]}')}/start", 202, budget_usd=9)
+    eventually(lambda: user.get(path)["audit"]["learned"] > 5, 120)
+    doomed.kill()
+    before = len(fake.calls)
+    worker()
+    done = eventually(lambda: (now := user.get(path))["status"] == "finished" and now, 120)
+    counted_out = [seen for seen in fake.calls[before:] if seen.seat == GROK]
+    assert done["audit"]["learned"] > 50 and len(counted_out) < 30

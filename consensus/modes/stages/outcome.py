@@ -55,8 +55,7 @@ def result(state: RunState, heading: str, warning: str | None = None) -> OpenRes
         text = with_names(text, [names[seat] for seat in written.shown], state.brief.question, said)
         found.synthesis = "\n\n".join(filter(None, [found.caveat, text]))
         found.lead = lead_under("Answer", text)
-        if state.status == "finished" and offers_a_choice(state.brief.question):
-            found.offers.append("vote")
+        found.has_options = state.status == "finished" and offers_a_choice(state.brief.question)
     weights = {voice.provider: state.brief.council.weights[voice.provider] for voice in seats}
     providers = [Provider.of(name, weight) for name, weight in weights.items()]
     turnout = f"{answered} of {len(seats)} answered"

@@ -59,4 +59,5 @@ class OpenResult(Result):
     reviews: list[Review] = []
     chairing: Chairing | None = None
     synthesis: str | None = None
+    has_options: bool = False  # so that it could go on to a vote
     lead: str | None = None  # its answer in one sentence, or a board's gravest objection

@@ -16,8 +16,8 @@ export function modeButton() {
     if (isOpen) offered().forEach(loadPrice);
     redraw();
   };
-  return html`<button type="button" class="quiet mode" aria-expanded=${isOpen} aria-label="Mode: ${capitalised(draft.mode)}" @click=${fold}>
-    <strong>${capitalised(draft.mode)}</strong><span class="gives">${MODES[draft.mode].gives}</span>${isOpen ? "▴" : "▾"}
+  return html`<button type="button" class="quiet mode" aria-expanded=${isOpen} @click=${fold}>
+    <span class="unseen">Mode: </span><strong>${capitalised(draft.mode)}</strong><span class="gives">${MODES[draft.mode].gives}</span>${isOpen ? "▴" : "▾"}
   </button>`;
 }
 

@@ -135,15 +135,15 @@ function guide(ask) {
     await previewed();
     ask();
   };
-  return html`<section class="card stack">
+  return html`<div class="tiles">
+    <a class="button tile" href="/check?example"><strong>Check a draft</strong><span class="muted small">See which of its sentences are wrong.</span></a>
+    <a class="button tile" href="/tables?example"><strong>Label a table</strong><span class="muted small">Get an answer for every row of a file.</span></a>
+  </div>
+  <section class="card stack">
     <h2>Try a question</h2>
     <p class="muted small">${method}</p>
     <div class="stack tight examples">${examples.map((question) => html`<button type="button" @click=${() => run(question)}>${question}</button>`)}</div>
     <p class="muted small">A click asks it${cost && !draft.documents.length ? `, for about ${dollars(cost)}` : ""}.</p>
     ${votes ? html`<ul class="plain legend small muted">${Object.entries(LEGEND).map(([tone, meaning]) => html`<li>${sign(tone)} ${meaning}</li>`)}</ul>` : nothing}
-  </section>
-  <div class="tiles">
-    <a class="button tile" href="/check?example"><strong>Check a draft</strong><span class="muted small">See which of its sentences are wrong.</span></a>
-    <a class="button tile" href="/tables?example"><strong>Label a table</strong><span class="muted small">Get an answer for every row of a file.</span></a>
-  </div>`;
+  </section>`;
 }

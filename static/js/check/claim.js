@@ -21,7 +21,7 @@ export function claimView({
 }) {
   const [tone, name] = MARKS[mark];
   const labels = answer === null ? ["One side", "The other"] : ["Because", "Against"];
-  return html`<h3 class="claim" data-tone=${tone}>${sign(tone)} <span><span class="toned">${name}${researched ? ", after a web search" : ""}:</span> <bdi>${claim}</bdi></span></h3>
+  return html`<h2 class="claim" data-tone=${tone}>${sign(tone)} <span><span class="toned">${name}${researched ? ", after a web search" : ""}:</span> <bdi>${claim}</bdi></span></h2>
     ${notice(why)}
     ${reason(labels[0], because, tone)}${reason(labels[1], against, "waiting")}
     ${sources.map(cited)}

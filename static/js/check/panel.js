@@ -28,7 +28,7 @@ export function summaryView(check) {
   const { id, status, outcome, to_vote, to_research, cost_usd, sources } = check;
   const address = `/api/checks/${id}`;
   return html`<section class="card stack summary" aria-label="Summary">
-    <div class="row apart unbroken top"><h1 role="status">${outcome}</h1>
+    <div class="row apart unbroken top"><h1 aria-live="polite">${outcome}</h1>
       ${status === "running" ? html`<button type="button" @click=${() => send("POST", "/stop")}>Stop</button>` : nothing}
     </div>
     ${status === "listed" ? html`<p class="muted small">Untick or reword any of them first. To add one, pick its sentence in the draft.</p>` : tally(check)}
@@ -127,7 +127,7 @@ function selectedView(check, place) {
       <div class="row unbroken"><button type="button" @click=${() => step(-1)}>Previous</button><button type="button" @click=${() => step(1)}>Next doubt</button></div>
       <button type="button" class="quiet icon" aria-label="Close this sentence" @click=${() => select(null)}>×</button>
     </div>
-    ${claims.length ? nothing : html`<h3 class="claim">${MARKS[mark][1]}</h3>${mark === "no claim" ? html`<p class="muted small">Its reader found nothing in it that could be true or false.</p>` : notice(why)}`}
+    ${claims.length ? nothing : html`<h2 class="claim">${MARKS[mark][1]}</h2>${mark === "no claim" ? html`<p class="muted small">Its reader found nothing in it that could be true or false.</p>` : notice(why)}`}
     ${check.status === "listed" && isUnvoted ? nothing : claims.map((claim) => claimCard(check, claim))}
     ${isAtRest ? (isUnvoted ? editor : html`<details><summary class="small">Reword or add claims</summary>${editor}</details>`) : nothing}
   </section>`;

@@ -36,7 +36,7 @@ export function nextSteps(record) {
     ${offers.has("harder") ? offer("The seats are divided.", paidButton("Think harder", prices?.harder, again({ effort: "high" }), { title: "The same seats vote afresh, and think for longer." })) : nothing}
     ${offers.has("council") ? offer(record.verdict ? "Most seats found this an open question, and not one for a vote." : "A council answers it in words, and says where its members differ.", paidButton("Ask the council", prices?.council, again({ mode: "council" }))) : nothing}
     <div class="row">
-      ${offers.has("vote") ? paidButton("Vote on the options", prices?.vote, again({ mode: "vote", form: "auto" }), { title: "The same models each vote alone." }) : nothing}
+      ${record.has_options && !record.veiled ? paidButton("Vote on the options", prices?.vote, again({ mode: "vote", form: "auto" }), { title: "The same models each vote alone." }) : nothing}
       ${severalFailed ? paidButton("Retry the failed seats", prices?.resume, () => resume()) : nothing}
       ${offers.has("argue") ? argue : nothing}
       ${offers.has("wording") && !record.wording ? oppositeButton("Check the wording") : nothing}
