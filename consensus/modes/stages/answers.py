@@ -8,6 +8,7 @@ from consensus.base.refusal import Refusal
 from consensus.calls import prompts
 from consensus.calls.dispatch import Dispatcher, Job
 from consensus.calls.estimate import Planned
+from consensus.config import court
 from consensus.reading.answer import Answer, read_envelope, without_envelope
 from consensus.reading.masking import Mask
 from consensus.reading.passages import Source
@@ -114,7 +115,9 @@ def anonymous(state: RunState, seats: Iterable[Seated], *, revised: bool = True)
 
 def mask_for(brief: Brief) -> Mask:
     seats = brief.council.seats
-    return Mask((seat.model for seat in seats), (seat.title for seat in seats if seat.title))
+    # With all the names of the court, most line-ups share one set of patterns, which are large.
+    models = (*court.SEATS, *(seat.model for seat in seats))
+    return Mask(models, (seat.title for seat in seats if seat.title))
 
 
 def _asks_for_an_envelope(brief: Brief) -> bool:
