@@ -166,7 +166,7 @@ def test_a_near_miss_is_restated_with_the_options(user, fake):
         ({"options": list(map(str, range(21)))}, "this has 21"),
         ({"options": ["Go", "go"]}, "differ only in letter case"),
         ({"options": ["Go", {"name": "Go", "text": "x"}]}, "are the same"),
-        ({"options": ["Go", " "]}, "it is empty"),
+        ({"options": ["Go", " "]}, "option 2, name is empty"),
         ({"form": "choice"}, "needs its options"),
         ({"form": "claim", "options": LANGUAGES}, "A claim has no options"),
         ({"options": LANGUAGES, "unit": "km"}, "has no unit"),
