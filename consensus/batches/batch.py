@@ -7,7 +7,6 @@ from hashlib import sha1
 
 from consensus.base.fields import short_name
 from consensus.base.refusal import Refusal, refusing_invalid
-from consensus.base.schema import Data
 from consensus.base.text import counted, listed
 from consensus.batches import identity, ledger, pace
 from consensus.batches.columns import ColumnUse, amended, marks_of, usage_of
@@ -15,11 +14,11 @@ from consensus.calls.estimate import price, scaled
 from consensus.engine import Engine
 from consensus.forms import CLAIM, FORMS
 from consensus.forms.form import Form
-from consensus.groups.keeper import Keeper, Kept
+from consensus.groups.keeper import Keeper, Kept, Material
 from consensus.groups.row import LIMITS
 from consensus.modes import MODES
 from consensus.modes.vote.schema import VoteOptions
-from consensus.requests.schema import Ask, Council, Document, Seat, options_of
+from consensus.requests.schema import Ask, Council, Seat, options_of
 from consensus.runs.marks import Marks
 from consensus.store.listing import BATCH
 from consensus.store.named import NamedItems
@@ -68,12 +67,6 @@ class Batch(Kept):
             range(self.rows),
             key=lambda row: sha1(self.run_id(row).encode(), usedforsecurity=False).digest(),
         )
-
-
-class Material(Data):
-    """What every row's seats get beside it, such as the rules for labelling."""
-
-    documents: list[Document] = []
 
 
 class Batches(Keeper[Batch]):

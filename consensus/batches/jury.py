@@ -36,10 +36,14 @@ class Jury:
         self.batch, self.rows = batch, rows
 
     @cached_property
+    def _order(self) -> list[int]:
+        return self.batch.shuffled()
+
+    @cached_property
     def shuffled(self) -> list[int]:
         """The rows that have a verdict."""
         rows = self.rows
-        return [r for r in self.batch.shuffled() if r in rows and rows[r].verdict != NO_QUORUM]
+        return [r for r in self._order if r in rows and rows[r].verdict != NO_QUORUM]
 
     @cached_property
     def has_full_truths(self) -> bool:
@@ -51,7 +55,7 @@ class Jury:
         """The rows on which accuracy may be measured. No doubt has had a part in choosing them."""
         if self.has_full_truths:
             return [row for row in self.shuffled if self.rows[row].truth is not None]
-        reached = set(self.batch.shuffled()[: self.batch.spot_checked])
+        reached = set(self._order[: self.batch.spot_checked])
         return list(
             takewhile(lambda r: r in reached and self.rows[r].known is not None, self.shuffled)
         )

@@ -3,12 +3,13 @@
 from collections import Counter
 
 from consensus.batches import learning, pace
-from consensus.batches.batch import AT_ONCE, Batch, Batches, Material, for_a_row, row_of
+from consensus.batches.batch import AT_ONCE, Batch, Batches, for_a_row, row_of
 from consensus.batches.columns import marks_of
 from consensus.batches.learning import Learner
 from consensus.batches.voted import voted_rows
 from consensus.counting.shortcut import Shortcut
 from consensus.groups.group import Standing
+from consensus.groups.keeper import Material
 from consensus.groups.row import Row
 from consensus.groups.sweep import Sweep
 from consensus.modes.vote.ballots import voices

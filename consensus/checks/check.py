@@ -10,9 +10,9 @@ from typing import Literal
 from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.engine import Engine
-from consensus.groups.keeper import Keeper, Kept
+from consensus.groups.keeper import Keeper, Kept, Material
 from consensus.modes import reader
-from consensus.requests.schema import Ask, Council, Document, Seat
+from consensus.requests.schema import Ask, Council, Seat
 from consensus.store.named import NamedItems
 
 _CONTEXT = 1200  # characters before a stretch
@@ -75,15 +75,11 @@ class Draft(Data):
         return reader.stretch(before if any(map(str.isalnum, before)) else "", numbered)
 
 
-class Sources(Data):
-    documents: list[Document] = []
-
-
 class Checks(Keeper[Check]):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine, "check", Check)
         self.drafts = NamedItems(engine.database, "check draft", Draft)
-        self.sources = NamedItems(engine.database, "check sources", Sources)
+        self.sources = NamedItems(engine.database, "check sources", Material)
 
     def newest_first(self) -> list[Check]:
         return sorted(self.stored.all(), key=lambda check: -check.created_at)
@@ -130,7 +126,7 @@ def to_read(check: Check, stretch: str) -> Ask:
     return Ask(mode=reader.NAME, seats=check.readers, question=stretch, **limits)
 
 
-def to_vote(council: Council, claim: str, sources: Sources) -> Ask:
+def to_vote(council: Council, claim: str, sources: Material) -> Ask:
     return Ask(**dict(council), question=claim, documents=sources.documents)
 
 

@@ -50,7 +50,8 @@ def _place(ours: list[str], old: list[str], first: int, after: int) -> int | Non
         before = ours[max(0, at - 1) : at] == old[max(0, first - 1) : first]
         return before + (ours[at + len(part) :][:1] == old[after:][:1])
 
-    best = [at for at in found if likeness(at) == max(map(likeness, found))]
+    most = max(map(likeness, found), default=0)
+    best = [at for at in found if likeness(at) == most]
     return best[0] if len(best) == 1 and part else None
 
 

@@ -12,7 +12,6 @@ from consensus.checks.check import (
     Checks,
     Draft,
     Sentence,
-    Sources,
     digest,
     researching,
     to_read,
@@ -20,6 +19,7 @@ from consensus.checks.check import (
 )
 from consensus.engine import Engine, new_id
 from consensus.forms import CLAIM
+from consensus.groups.keeper import Material
 from consensus.reading.sentences import sentences_in
 from consensus.requests.schema import Ask, Council, Document, Image, Seat, options_of
 from consensus.runs.brief import Brief, sitting_out
@@ -46,11 +46,11 @@ class CheckRequest(Council):
     fresh: bool = False  # nothing is taken over from an earlier check
 
 
-def planned(checks: Checks, request: CheckRequest) -> tuple[Check, Draft, Sources]:
+def planned(checks: Checks, request: CheckRequest) -> tuple[Check, Draft, Material]:
     """Calls nothing, and stores nothing."""
     engine, draft = checks.engine, _split(request.text)
     given = stored(request.documents, request.images)
-    sources = Sources(documents=[Document(**document.model_dump()) for document in given])
+    sources = Material(documents=[Document(**document.model_dump()) for document in given])
     brief = _brief(engine, request, sources)
     sitting, settings = brief.council, engine.settings()
     council = Council(**options_of(sitting), seats=[*map(Seat.of, sitting.seats)])
@@ -100,7 +100,7 @@ def _split(text: str) -> Draft:
     return Draft(text=text, sentences=[Sentence(start=a, end=b) for a, b in spans], stretches=[])
 
 
-def _brief(engine: Engine, request: CheckRequest, sources: Sources) -> Brief:
+def _brief(engine: Engine, request: CheckRequest, sources: Material) -> Brief:
     """Of a vote on one of its claims. Thrift is on, unless the request says not."""
     ask = Ask(**set_in(request), council=request.council, documents=sources.documents)
     ask.question, ask.corrections = _A_CLAIM, True

@@ -4,7 +4,7 @@ from consensus.base.refusal import Refusal
 from consensus.base.schema import Data
 from consensus.engine import Engine
 from consensus.groups.group import Group
-from consensus.requests.schema import Council
+from consensus.requests.schema import Council, Document
 from consensus.store.leases import Lease, Work
 from consensus.store.named import NamedItems
 
@@ -15,6 +15,12 @@ class Kept(Data):
     council: Council  # whose budget is the whole group's
     seconds_left: float | None = None
     problem: str | None = None
+
+
+class Material(Data):
+    """What every run of a group gets beside its question: a table's rules, or a draft's sources."""
+
+    documents: list[Document] = []
 
 
 class Keeper[Item: Kept]:
