@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 _CHECK_S = 0.05
@@ -31,10 +30,6 @@ class Budget:
     def is_kept(self) -> bool:
         """Some spending is allowed, and work that could not be bounded has not gone over."""
         return self.limit_usd > 0 and self._spent <= self.limit_usd
-
-    def together(self) -> AbstractContextManager[object]:
-        """Grants nothing until the block ends, by when all of its work is expected."""
-        return self._changed
 
     def expect(self, *needs: Need) -> None:
         """Says what is about to be reserved, so that the first to come leaves room for the rest."""

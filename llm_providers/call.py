@@ -60,7 +60,7 @@ Update = Sent | Text | Thinking | Retrying | Reply
 
 
 class Call:
-    """Starts at once. Its owner collects updates with `poll`; the last one is a Reply.
+    """Its owner starts it, and collects updates with `poll`; the last one is a Reply.
 
     `wake` is called when there is news that should not wait for the next poll. `permit` is called
     before each attempt is sent, and may raise a ProviderError to prevent it. `usual_tokens` is
@@ -97,6 +97,9 @@ class Call:
         self._over = threading.Event()
         self._ending = threading.RLock()
         self._meter = Meter(budget or Budget(math.inf), endpoint, self._request, usual_tokens)
+
+    def start(self) -> None:
+        """Make all the calls that share a budget first, so that each leaves room for the rest."""
         _pool.submit(self._run)
 
     @property

@@ -5,7 +5,7 @@ Waking a thread costs several times what a chunk does. While there is time to sp
 
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
 
 _CROWD = 80  # open calls, which is more than any one run has
 _BUSY = 0.8  # of one core
@@ -27,14 +27,18 @@ def pause_s() -> float:
     return _pause_s
 
 
-def paced(read: Callable[..., bytes]) -> Callable[..., bytes]:
+def paced(read: Callable[..., bytes], *, in_records: bool) -> Callable[..., bytes]:
+    """Under TLS, a read gives one record, however many have come."""
     last = 0.0
 
-    def when_due(*arguments: Any, **options: Any) -> bytes:
+    def when_due(most: int, timeout: float | None = None) -> bytes:
         nonlocal last
-        if (early_s := last + pause_s() - time.monotonic()) > 0:
+        if (early_s := last + (pause := pause_s()) - time.monotonic()) > 0:
             time.sleep(early_s)
-        data = read(*arguments, **options)
+        data = read(most, timeout)
+        with suppress(Exception):  # nothing more has come, or the next read will say what failed
+            while pause and in_records and len(data) < _FULL_READ and (more := read(most, 0)):
+                data += more
         last = time.monotonic() if len(data) < _FULL_READ else 0
         return data
 

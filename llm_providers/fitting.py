@@ -34,7 +34,8 @@ _learned: dict[tuple[Endpoint, str, float | None], dict[str, Any]] = {}
 def fit(endpoint: Endpoint, wanted: Request, usual_tokens: int) -> Request:
     """The request as it is to be sent."""
     route, learned = endpoint.route, _learned.get((endpoint, wanted.model, wanted.temperature), {})
-    traits = replace(traits_of(route, wanted.model), **learned)
+    listed = traits_of(route, wanted.model)
+    traits = replace(listed, **learned) if learned else listed
     default = max(route.max_tokens or 0, traits.times_usual * usual_tokens)
     fitted = replace(
         wanted,

@@ -120,8 +120,9 @@ class Meter:
     def _worst(self, input_tokens: int, output_tokens: int) -> float | None:
         """Writing to a vendor's cache costs more than plain input, and some do it unasked."""
         read = input_tokens + _SEARCH_MARGIN * (self._searching.input_tokens or 0)
-        plain = Usage(read, output_tokens, searches=_SEARCH_MARGIN * self._searching.searches)
-        costs = [self._price(plain), self._price(replace(plain, cache_write_tokens=read))]
+        searches = _SEARCH_MARGIN * self._searching.searches
+        usages = (Usage(read, output_tokens, 0, searches, cache_write_tokens=n) for n in (0, read))
+        costs = map(self._price, usages)
         return max((cost for cost in costs if cost is not None), default=None)
 
     def _guess(self, tab: Tab) -> float | None:

@@ -133,7 +133,9 @@ def split_thinking(whole: str) -> tuple[str, str]:
     openers = _BLOCKS if opening.startswith(_FIRST_SIGNS) else ()
     opener = next((opener for opener in openers if _begins(opening, opener)), None)
     if opener is None:
-        whole = _missing_opener(whole) + whole
+        if not ((missing := _missing_opener(whole)) or openers):
+            return opening, ""
+        whole = missing + whole
     elif _is_part_of_the_answer(opening, opener):
         return whole, ""
     pieces = list(ThinkTags().feed(whole, last=True))
@@ -178,7 +180,8 @@ def _begins(text: str, markup: str) -> bool:
 
 
 def _may_grow_into(text: str, tags: Iterable[str]) -> bool:
-    return any(len(text) < len(tag) and tag.lower().startswith(text.lower()) for tag in tags)
+    start = text.lower()
+    return any(tag.lower().startswith(start) for tag in tags if len(start) < len(tag))
 
 
 def _start_of_a_tag(text: str, position: int, tags: Collection[str]) -> int:

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from llm_providers import crowd
+from llm_providers.chunks import Joiner
 from llm_providers.contract import Endpoint, Json
 from llm_providers.errors import ProviderError, from_body, from_response
 
@@ -67,7 +68,8 @@ class Line:
     def _trace(self, event: str, info: Json) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._hold(stream := info["return_value"])
-            stream.read = crowd.paced(stream.read)
+            joiner = Joiner(crowd.paced(stream.read, in_records="tls" in event), stream.write)
+            stream.read, stream.write = joiner.read, joiner.write
         elif event == "http11.send_request_body.complete":
             self.taken = True
         elif event == "http11.response_closed.started":

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import ssl
+import subprocess
 import time
 from pathlib import Path
 
@@ -90,3 +92,13 @@ class User:
         response = self.client.patch("/api/settings", json=settings)
         assert response.status_code == expect, response.text
         return response.json
+
+
+def certified(folder, name="IP:127.0.0.1"):
+    """A server's TLS context. Its `certificate.pem` and `key.pem` are left in the folder."""
+    making = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out certificate.pem"
+    naming = ["-subj", "/CN=test", "-addext", f"subjectAltName={name}"]
+    subprocess.run([*making.split(), *naming], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
+    return context

@@ -34,6 +34,7 @@ from llm_providers.traits import traits_named
 
 BATCH_S = 0.04
 _UNWATCHED_S = 1.0  # how often the words of a background run are logged
+_SETTINGS_S = 0.02  # calls that leave together share one look at the files
 _THINKING_RESTATED = 8000  # characters, from its end
 _logger = logging.getLogger(__name__)
 
@@ -76,13 +77,15 @@ class Dispatcher:
         self._flying: dict[Call, Job] = {}
         self._queued: set[CallKey] = set()
         self._news = threading.Event()
-        self._words_due_at = time.monotonic() + _UNWATCHED_S
+        self._words_due_at, self._settings_due_at = time.monotonic() + _UNWATCHED_S, 0.0
 
     @property
     def settings(self) -> Settings:
         """As they are now, so that going offline holds for a run that is under way."""
-        self._settings = now = self._settings.current()
-        return now
+        if (now := time.monotonic()) > self._settings_due_at:
+            self._settings = self._settings.current()
+            self._settings_due_at = now + _SETTINGS_S
+        return self._settings
 
     def ask(self, jobs: Sequence[Job], *, hurry: bool = False) -> None:
         """Asks whatever the log can't already answer, and waits for it.
@@ -129,13 +132,18 @@ class Dispatcher:
         return due
 
     def send(self, jobs: Iterable[Job]) -> None:
-        self.log.flush()  # nothing is paid for unless the store works
-        with self._budget.together():
-            for job in sorted(jobs, key=lambda job: not traits_named(job.seat.model).thinks_long):
-                if self.stopped_as:
-                    raise Stopped
-                with self._failing_alone(job):
-                    self._flying[self._call(job)] = job
+        # Nothing is paid for unless the store works, as it just has for a row that is beginning.
+        if not self._background or any(call.status != "waiting" for call in self.state.calls):
+            self.log.flush()
+        ready, self._settings_due_at = {}, 0
+        for job in sorted(jobs, key=lambda job: not traits_named(job.seat.model).thinks_long):
+            if self.stopped_as:
+                raise Stopped
+            with self._failing_alone(job):
+                ready[self._call(job)] = job
+        self._flying |= ready
+        for call in ready:
+            call.start()
 
     def skip(self, jobs: Iterable[Job]) -> None:
         for job in jobs:

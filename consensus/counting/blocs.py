@@ -24,10 +24,10 @@ class Bloc:
     def share(self) -> Fraction:
         return self.weight / len(self.votes)
 
-    @property
+    @cached_property
     def voters_share(self) -> Fraction:
         """Where the weight is divided among the seats that voted."""
-        return self.weight / max(1, len(self.cast))
+        return self.weight / len(self.cast) if len(self.cast) > 1 else self.weight
 
     @cached_property
     def cast(self) -> tuple[str, ...]:

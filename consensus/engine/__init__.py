@@ -71,10 +71,10 @@ class Engine:
 
         return Outcomes(self.database)
 
-    def draft(self, ask: Ask) -> Draft:
+    def draft(self, ask: Ask, settings: Settings | None = None) -> Draft:
         earlier_id = ask.follows or ask.in_place_of
         earlier = record_of(self.state(earlier_id)) if earlier_id else None
-        return draft_of(ask, self.settings(), self.library, earlier)
+        return draft_of(ask, settings or self.settings(), self.library, earlier)
 
     def start(
         self, ask: Ask, *, run_id: str = "", series: str | None = None, marks: Marks | None = None
@@ -90,7 +90,7 @@ class Engine:
             raise draft.refusal
         MODES[brief.council.mode].prepare(brief, self.store.picks)
         state, first = begin(run_id or new_id(), brief, time.time())
-        self.executor.start(state, first, marks or Marks(), series)
+        self.executor.start(state, first, marks or Marks(), series, draft.settings)
         return state.id
 
     def start_once(self, ask: Ask, key: str | None) -> str:

@@ -48,11 +48,13 @@ class Executor:
         with self._locks_lock:
             return self._locks.setdefault(run_id, threading.RLock())
 
-    def start(self, state: RunState, first: Entry, marks: Marks, series: str | None) -> None:
+    def start(
+        self, state: RunState, first: Entry, marks: Marks, series: str | None, settings: Settings
+    ) -> None:
         with self.lock(state.id):
             lease = self._leases.new(state.id)
             self._store.create(state, [first], marks, lease, series)
-            self._set_going(self._log(state, [first], lease), lease)
+            self._set_going(self._log(state, [first], lease), lease, series, settings)
 
     def resume(self, run_id: str, action: Resumption) -> None:
         with self.lock(run_id):
@@ -61,7 +63,7 @@ class Executor:
             log = self._reopen(lease)
             log.append(action)
             log.flush()
-            self._set_going(log, lease)
+            self._set_going(log, lease, self._series(run_id), self._settings())
 
     def live(self, run_id: str) -> Dispatcher | None:
         """While this process is running it."""
@@ -104,11 +106,12 @@ class Executor:
                 return
             if (lease := self._leases.take_over(queued)) is None:
                 return
-            dispatcher = self._adopt(self._reopen(lease), lease)
+            log = self._reopen(lease)
+            dispatcher = self._adopt(log, lease, self._series(run_id), self._settings())
         self._run(dispatcher)
 
     def offer(self, lease: Lease) -> None:
-        self._process.offer(lease, background=self._is_background(lease.name))
+        self._process.offer(lease, background=_is_background(self._series(lease.name)))
 
     def cancel(self, run_id: str) -> None:
         """Returns once the run has stopped, whichever process it is in."""
@@ -158,15 +161,17 @@ class Executor:
                     return
                 wait_for_news()
 
-    def _set_going(self, log: RunLog, lease: Lease) -> None:
+    def _set_going(self, log: RunLog, lease: Lease, series: str | None, settings: Settings) -> None:
         if self._process.delegates:
             self._enqueue(lease)
         elif not self._process.closing:
-            dispatcher = self._adopt(log, lease)
+            dispatcher = self._adopt(log, lease, series, settings)
             threading.Thread(target=self._run, args=[dispatcher], name="run", daemon=True).start()
 
-    def _adopt(self, log: RunLog, lease: Lease) -> Dispatcher:
-        dispatcher = Dispatcher(log, self._settings(), background=self._is_background(lease.name))
+    def _adopt(
+        self, log: RunLog, lease: Lease, series: str | None, settings: Settings
+    ) -> Dispatcher:
+        dispatcher = Dispatcher(log, settings, background=_is_background(series))
         self._live[lease.name] = _Live(dispatcher, lease)
         return dispatcher
 
@@ -174,9 +179,9 @@ class Executor:
         if queued := self._leases.take_over(lease, QUEUE):
             self.offer(queued)
 
-    def _is_background(self, run_id: str) -> bool:
-        """Nobody waits for one row of a batch, so it gives way to a person's question."""
-        return str(self._store.summary(run_id).series).startswith(BATCH)
+    def _series(self, run_id: str) -> str | None:
+        series: str | None = self._store.summary(run_id).series
+        return series
 
     def _end(self, old: Lease, status: Status) -> None:
         with self.lock(old.name):
@@ -229,6 +234,11 @@ class Executor:
             with contextlib.suppress(Refusal):  # the runs themselves report a failing store
                 for lease in self._leases.to_give_up(ours) if ours else ():
                     ours[lease].stop("cancelled")
+
+
+def _is_background(series: str | None) -> bool:
+    """Nobody waits for one row of a batch, so it gives way to a person's question."""
+    return str(series).startswith(BATCH)
 
 
 def _wait_until(done: Callable[[], bool], timeout_s: float = 2.0) -> None:

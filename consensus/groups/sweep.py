@@ -33,6 +33,7 @@ class Sweep[Item: Kept](ABC):
         self._keeper, self._lease, self.engine = keeper, lease, keeper.engine
         self.item = keeper.stored.get(lease.name)
         self.group = keeper.group(self.item)
+        self._settings = self.engine.settings()
         self.due: deque[Row] = deque()
         self.open: dict[Future[RunState | None], Row] = {}
         self.ended = 0
@@ -63,7 +64,8 @@ class Sweep[Item: Kept](ABC):
 
     def draft(self, row: Row) -> Draft:
         if row.draft is None:
-            row.draft = self.engine.draft(self.request(row))
+            self._settings = self._settings.current()
+            row.draft = self.engine.draft(self.request(row), self._settings)
             # Those that begin together all pay to fill a vendor's cache, so many must follow.
             row.draft.brief.council.rereads |= (
                 self.ended + len(self.open) + len(self.due) > 1.5 * self.at_once

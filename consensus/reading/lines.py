@@ -18,7 +18,8 @@ def plain(line: str) -> str:
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    is_plain = text.isascii() and text.replace("\n", "").isprintable()  # far quicker to tell
+    return text if is_plain else _INVISIBLE.sub("", text)
 
 
 def lines_of(reply: str) -> list[str]:

@@ -50,6 +50,7 @@ class RunLog:
         self._published, self._stored_seq = list(history), len(history)
         self._unstored: list[Entry] = []
         self._closed = self._defers = self._is_uncounted = False
+        self._counted_seq = 0
         self._changed = threading.Condition()
 
     def append(self, event: AnyEvent) -> None:
@@ -76,9 +77,12 @@ class RunLog:
     def announce(self, at: float = 0) -> None:
         """Appends the tally and the verdict, if they are news."""
         self._is_uncounted = False
+        if self._counted_seq == self.state.seq:
+            return
         for news in self._announce(self.state):
             news.at = at
             self.append(news)
+        self._counted_seq = self.state.seq
 
     def flush(self) -> None:
         if self._unstored:

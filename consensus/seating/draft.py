@@ -32,6 +32,7 @@ class Draft:
     candidates: list[Seated]
     too_small: dict[str, int]
     refusal: Refusal | None  # the page shows who would sit even while the run can't start
+    settings: Settings  # from which it was made
 
 
 def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | None) -> Draft:
@@ -82,7 +83,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
         check_budget(brief.estimate.cost_usd, council.budget_usd)
     except Refusal as found:
         refusal = refusal or found
-    return Draft(brief, could_sit, cramped, refusal)
+    return Draft(brief, could_sit, cramped, refusal, settings)
 
 
 def check_budget(cost_usd: float | None, budget_usd: float, *, veiled: bool = False) -> None:

@@ -23,7 +23,7 @@ Row = dict[str, Any]
 CHANNEL = "consensus_runs"
 _TITLE_LENGTH = 300
 _DELETED_AT_A_TIME = 100  # others may write in between
-_INSERT_EVENTS = events.insert()
+_INSERT_RUN, _INSERT_EVENTS, _INSERT_LEASE = runs.insert(), events.insert(), leases.insert()
 _UNSCORED = dict.fromkeys(("outline", "votes", "share", "settled"))
 _THIS_RUN = runs.c.id == sa.bindparam("run")
 _SUMMARY = sa.select(
@@ -73,11 +73,11 @@ class Store:
         stored = [entries[0]._replace(data=started), *entries[1:]]
 
         def insert(connection: sa.Connection) -> None:
-            connection.execute(runs.insert(), row)
+            connection.execute(_INSERT_RUN, row)
             connection.execute(_INSERT_EVENTS, _rows(state, stored))
             attachments.keep(self._database, connection, state.id, contents)
             if lease:
-                connection.execute(leases.insert(), lease._asdict())
+                connection.execute(_INSERT_LEASE, lease._asdict())
             if state.status != "running" and not scoring.is_scored(connection, state.id):
                 scoring.rescore(connection, state.id, self._score(state).rows)
 

@@ -16,6 +16,7 @@ _COPIES = (  # with the run itself
     .join(_THIS, (runs.c.created_at == _THIS.c.created_at) & (runs.c.title == _THIS.c.title))
     .where(_THIS.c.id == sa.bindparam("run"))
 )
+_INSERT = scores.insert()
 _FORGET = scores.delete().where(scores.c.run_id == sa.bindparam("run"))
 _TOUCH = (
     runs.update()
@@ -38,7 +39,7 @@ def rescore(connection: sa.Connection, run_id: str, rows: list[dict[str, Any]]) 
         connection.execute(statement, [{"run": copy.id, "later": later} for copy in copies])
     if rows:
         own = {"run_id": run_id, "kind": next(c.kind for c in copies if c.id == run_id)}
-        connection.execute(scores.insert(), [row | own for row in rows])
+        connection.execute(_INSERT, [row | own for row in rows])
 
 
 def leave_to_a_copy(connection: sa.Connection, run_id: str) -> None:

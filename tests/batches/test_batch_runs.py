@@ -220,7 +220,7 @@ def test_the_budget_holds_on_workers_when_one_is_killed(team, user, fake):  # no
     budget = 100 * batch["row_usd"]
     requests.post(f"{site}/batches/{batch['id']}/start", json={"budget_usd": budget})
     eventually(lambda: len(fake.calls) > 2 and 1 in map(row_of, fake.calls), 60)
-    eventually(lambda: user.record(f"{batch['id']}-2")["calls"][0]["thinking"])
+    eventually(lambda: any(call["thinking"] for call in user.record(f"{batch['id']}-2")["calls"]))
     first.kill()
     first.wait()
     hold.set()

@@ -98,7 +98,7 @@ def _texts(value):
 
 
 class Fake:
-    def __init__(self, port=0):
+    def __init__(self, port=0, tls=None):
         self.script = lambda seen: Reply()
         self.models = defaultdict(dict)
         self.list_reply = None
@@ -108,9 +108,9 @@ class Fake:
         self.tier = None  # in which the Responses format says that it served
         self.requests = []
         self._socket = socket.create_server(("127.0.0.1", port), backlog=2048)
-        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._socket.getsockname()[1]}"
         self._closed = threading.Event()
-        threading.Thread(target=asyncio.run, args=[self._serve()], daemon=True).start()
+        threading.Thread(target=asyncio.run, args=[self._serve(tls)], daemon=True).start()
 
     @property
     def calls(self):
@@ -130,8 +130,10 @@ class Fake:
     def close(self):
         self._closed.set()
 
-    async def _serve(self):
-        server = await asyncio.start_server(self._connection, sock=self._socket, backlog=2048)
+    async def _serve(self, tls):
+        server = await asyncio.start_server(
+            self._connection, sock=self._socket, backlog=2048, ssl=tls
+        )
         while not self._closed.is_set():
             await asyncio.sleep(0.05)
         server.close()

@@ -16,6 +16,7 @@ def endpoint(fake, route, **fields):
 def start(target, request=None, **options):
     woken = threading.Event()
     call = Call(target, request or Request("model-1", asked("Hello")), wake=woken.set, **options)
+    call.start()
     call.woken = woken
     return call
 

@@ -2,8 +2,6 @@
 
 import gzip
 import itertools
-import ssl
-import subprocess
 import time
 import tracemalloc
 
@@ -11,7 +9,7 @@ import pytest
 
 from consensus.uploads import fetching
 from tests.pictures import plain
-from tests.support import HAIKU
+from tests.support import HAIKU, certified
 from tests.web_site import SEEMS_PUBLIC, web  # noqa: F401
 
 ZOO = """<html><body><div><table><tr><td><ul><li>Adults 9 euros</li></ul></td>
@@ -91,12 +89,7 @@ def test_a_name_that_changes_its_address_is_reached_where_it_was_checked(user, s
 
 
 def test_https_checks_the_name_on_the_certificate(user, site, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key", tmp_path / "certificate"
-    making = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"]
-    naming = ["-addext", "subjectAltName=DNS:example.test", "-keyout", key, "-out", certificate]
-    subprocess.run([*making, *naming], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    context, certificate = certified(tmp_path, "DNS:example.test"), tmp_path / "certificate.pem"
     accept = site.get_request
     site.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), ("", 0))
     site.names["other.test"] = [SEEMS_PUBLIC]

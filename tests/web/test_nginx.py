@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from tests.fake import Reply
-from tests.support import LUNA, ROOT, eventually, votes
+from tests.support import LUNA, ROOT, certified, eventually, votes
 
 
 @pytest.fixture
@@ -20,9 +20,7 @@ def proxied(environ, spawn, tmp_path):
     inner = spawn("serve", "--port", 0).stdout.readline().split()[3].rpartition(":")[2]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
-    subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*certify.split(), *subject], cwd=tmp_path, check=True, capture_output=True)
+    certified(tmp_path)
     site = (ROOT / "examples/nginx.conf").read_text().replace("/etc/consensus", str(tmp_path))
     site = site.replace(":5063", f":{inner}").replace("listen 443", f"listen 127.0.0.1:{port}")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
