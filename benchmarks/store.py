@@ -1,7 +1,6 @@
-"""Pages and commands on a large store, and batches, with models that answer at once."""
+"""Pages and commands on a large store, with models that answer at once."""
 
 import subprocess
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -46,17 +45,6 @@ def open_page(page: Page, url: str, ready: str) -> None:
     page.wait_for_function("(ready) => document.querySelector(ready)", arg=ready)
 
 
-def run_batch(rig: Rig, rows: int) -> float:
-    file = {"file": ("q.txt", "\n".join(f"Claim {n} of {rows}" for n in range(rows)))}
-    began = time.perf_counter()
-    path = f"batches/{requests.post(f'{rig.url}/api/batches', files=file).json()['id']}"
-    rig.post(f"{path}/start", budget_usd=999)
-    while requests.get(f"{rig.url}/api/{path}").json()["status"] == "running":
-        time.sleep(0.2)
-    assert requests.get(f"{rig.url}/api/{path}/results").text.count("\n") == rows + 1
-    return time.perf_counter() - began
-
-
 def main() -> None:
     with running(script) as rig, sync_playwright() as playwright:
         page, home = launch(playwright).new_page(), Path(rig.environ["CONSENSUS_HOME"])
@@ -77,7 +65,3 @@ def main() -> None:
                 capture_output=True,
             )
             print(f"  consensus history: {timed(command, 3):.0f}")
-        for rows in (50, 500):
-            print(
-                f"a batch of {rows} for 12 seats: {1000 * run_batch(rig, rows) / rows:.0f} ms a row"
-            )

@@ -28,11 +28,14 @@ def script(seen: Any) -> Any:
     return labelling(lambda row, seat: LABELS[hash((row, seat)) % 9 < 1 + 7 * (row % 2)])(seen)
 
 
-def prepared(rig: Rig, rows: int) -> str:
-    lines = (
-        f"{n},A message of about the usual length. Row {n},{LABELS[n % 2]}" for n in range(rows)
-    )
-    file = {"file": ("q.csv", "\n".join(["id,body,truth", *lines]))}
+def csv_of(rows: int, first: int = 0) -> str:
+    numbers = range(first, first + rows)
+    lines = (f"{n},A message of about the usual length. Row {n},{LABELS[n % 2]}" for n in numbers)
+    return "\n".join(["id,body,truth", *lines])
+
+
+def prepared(rig: Rig, rows: int, first: int = 0) -> str:
+    file = {"file": ("q.csv", csv_of(rows, first))}
     fields = {"template": "What is this? {{body}}", "options": LABELS}
     return str(requests.post(f"{rig.url}/api/batches", files=file, data=fields).json()["id"])
 

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from llm_providers import fitting, wire
 from llm_providers.attempt import Attempt, whole
@@ -141,6 +142,7 @@ class Call:
             self._end(failure.without(self._endpoint.key))
         finally:
             self._settle()
+            self._wake = self._permit = lambda: None  # or an error's traceback would keep its owner
 
     def _try_until_over(self) -> None:
         resends = 0
@@ -226,7 +228,7 @@ class Call:
             self._meter.open(tab)
             self._attempts.append(attempt)
             idle_s = self._idle_s * self._patience
-            self._line = line = Line(self._endpoint, idle_s, lambda: self._gate.hear(turn))
+            self._line = line = Line(self._endpoint, idle_s, partial(self._gate.hear, turn))
         self._tell(Sent())
         try:
             with line:

@@ -40,24 +40,24 @@ class Jury:
         return self.batch.shuffled()
 
     @cached_property
-    def shuffled(self) -> list[int]:
-        """The rows that have a verdict."""
+    def decided(self) -> list[int]:
+        """The rows that have a verdict, in the batch's random order."""
         rows = self.rows
         return [r for r in self._order if r in rows and rows[r].verdict != NO_QUORUM]
 
     @cached_property
     def has_full_truths(self) -> bool:
-        with_one = sum(self.rows[row].truth is not None for row in self.shuffled)
-        return with_one >= max(1, _FULL * len(self.shuffled))
+        with_one = sum(self.rows[row].truth is not None for row in self.decided)
+        return with_one >= max(1, _FULL * len(self.decided))
 
     @cached_property
     def sample(self) -> list[int]:
         """The rows on which accuracy may be measured. No doubt has had a part in choosing them."""
         if self.has_full_truths:
-            return [row for row in self.shuffled if self.rows[row].truth is not None]
+            return [row for row in self.decided if self.rows[row].truth is not None]
         reached = set(self._order[: self.batch.spot_checked])
         return list(
-            takewhile(lambda r: r in reached and self.rows[r].known is not None, self.shuffled)
+            takewhile(lambda r: r in reached and self.rows[r].known is not None, self.decided)
         )
 
     @cached_property
@@ -67,7 +67,7 @@ class Jury:
             return (voted.share or 0) - _IF_EARNED_DIFFERS * (earned not in (None, voted.answer))
 
         unvoted = [row for row, voted in self.rows.items() if voted.verdict == NO_QUORUM]
-        return sorted(unvoted) + sorted(self.shuffled, key=sureness)
+        return sorted(unvoted) + sorted(self.decided, key=sureness)
 
     def earned(self, row: int) -> Earned:
         return self._earned.get(row, Earned())
@@ -75,22 +75,22 @@ class Jury:
     @cached_property
     def _earned(self) -> dict[int, Earned]:
         """A row's own truth is never among those from which its answer is learned."""
-        if self.batch.council.form == NUMBER or not self.shuffled:
+        if self.batch.council.form == NUMBER or not self.decided:
             return {}
         rows = self.rows
-        known = [row for row in self.shuffled if rows[row].known is not None]
+        known = [row for row in self.decided if rows[row].known is not None]
         if len(known) < FEWEST_OUTCOMES:
-            times = Counter(rows[row].votes for row in self.shuffled)
+            times = Counter(rows[row].votes for row in self.decided)
             found = answers.by_agreement(
                 list(map(self._question, times)), list(times.values()), self._lessons(known)
             )
             alike = dict(zip(times, map(Earned, found), strict=True))
-            return {row: alike[rows[row].votes] for row in self.shuffled}
+            return {row: alike[rows[row].votes] for row in self.decided}
         known.sort(key=lambda row: rows[row].reviewed is None)
         folds = {row: place % FOLDS for place, row in enumerate(known[:_MOST_LESSONS])}
         earned: dict[int, Earned] = {}
         for fold in (*range(FOLDS), None):
-            if due := [row for row in self.shuffled if folds.get(row) == fold]:
+            if due := [row for row in self.decided if folds.get(row) == fold]:
                 earned |= self._learned([row for row in folds if folds[row] != fold], due)
         return earned
 

@@ -54,7 +54,7 @@ class Quality(Data):
 
 def quality_of(jury: Jury) -> Quality:
     batch, is_number = jury.batch, jury.batch.council.form == NUMBER
-    rows, sample = ([jury.rows[row] for row in some] for some in (jury.shuffled, jury.sample))
+    rows, sample = ([jury.rows[row] for row in some] for some in (jury.decided, jury.sample))
     ballots = Counter(voted.votes for voted in jury.rows.values())
     units = [([vote for vote in votes if vote], times) for votes, times in ballots.items()]
     labels = names_of(batch.council.options) or list(batch.form.votes)

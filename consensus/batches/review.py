@@ -98,7 +98,7 @@ def settle(batches: Batches, batch: Batch, row: int, review: Review) -> None:
 def _chosen(jury: Jury, questions: Questions, view: View) -> list[int]:
     rows = jury.rows
     if view == "random":
-        return [row for row in jury.shuffled if rows[row].known is None]
+        return [row for row in jury.decided if rows[row].known is None]
     waiting = [row for row in jury.by_doubt if rows[row].reviewed is None]
     if view == "wrong":  # where the jury is surest, the file is likeliest to be at fault
         return [r for r in reversed(waiting) if rows[r].truth is not None and not is_right(rows[r])]
