@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import requests
@@ -19,7 +20,7 @@ from tests.batches.support import LABELS, labelling
 from tests.browser.support import launch
 from tests.fake import Reply
 
-SIZES, MOST, REAL = (500, 20_000), 100_000, 200
+SHORT, LONG, SLICE, MOST, REAL = 500, 20_000, 2000, 100_000, 200
 
 
 def script(seen: Any) -> Any:
@@ -44,7 +45,7 @@ def asked(rig: Rig, table: str, **body: Any) -> float:
     began = time.perf_counter()
     rig.post(f"batches/{table}/start", budget_usd=9999, **body)
     while (now := requests.get(f"{rig.url}/api/batches/{table}").json())["status"] == "running":
-        time.sleep(0.2 + (now["rows"] - now["done"]) / 2000 * (not body))
+        time.sleep(0.05 + min(2, (body.get("rows", now["rows"]) - now["done"]) / 100))
     return time.perf_counter() - began
 
 
@@ -55,12 +56,22 @@ def bare_ms(plain: Plain) -> float:
 
 
 def overhead() -> None:
+    """The machine's speed wanders, so the bare calls are timed between the parts."""
     with running(script) as rig:
         (plain := Plain(rig.provider_url)).ask_all(court.SEATS, "Warm up")
-        for rows in SIZES:
-            bare, ours = bare_ms(plain), 1000 * asked(rig, prepared(rig, rows)) / rows
-            bare, memory = (bare + bare_ms(plain)) / 2, process_figure(rig.pid, "VmHWM") // 1024
-            print(f"{rows:,} rows: {ours:.1f} ms a row, bare SDK calls {bare:.1f} ms; {memory} MB")
+        long = prepared(rig, LONG)
+        short = [partial(asked, rig, prepared(rig, SHORT, LONG + n * SHORT)) for n in range(3)]
+        slices = [partial(asked, rig, long, rows=n) for n in range(SLICE, LONG + 1, SLICE)]
+        after = bare_ms(plain)
+        for whole, rows, parts in ((SHORT, SHORT, short), (LONG, SLICE, slices)):
+            times = []
+            for part in parts:
+                before, ours, after = after, 1000 * part() / rows, bare_ms(plain)
+                times.append((ours, bare := (before + after) / 2, ours - bare))
+                memory = process_figure(rig.pid, "VmRSS") // 1024
+                print(f"  {rows:,} rows: {ours:.1f} ms a row, bare {bare:.1f} ms; {memory} MB")
+            ours, bare, more = map(median, zip(*times, strict=True))
+            print(f"{whole:,} rows: {ours:.1f} ms a row, bare SDK calls {bare:.1f}, {more:+.1f}")
 
 
 def fill(store: Path, table: str) -> None:

@@ -18,12 +18,17 @@ class Joiner:
 
     def __init__(self, read: Callable[..., bytes], write: Callable[..., None]) -> None:
         self._read, self._write = read, write
-        self._awaits_a_head = False
+        self._awaits_a_head, self._unsent = False, b""
         self._next_at: int | None = None  # where a chunk begins in the bytes to come, if known
 
-    def write(self, *arguments: Any, **options: Any) -> None:
-        self._awaits_a_head = True
-        self._write(*arguments, **options)
+    def write(self, data: bytes, timeout: float | None = None) -> None:
+        """A request's head waits for its body, which always follows, to leave in one packet."""
+        is_a_head, self._awaits_a_head = not self._awaits_a_head, True
+        if is_a_head and data.startswith(b"POST "):
+            self._unsent = data
+        else:
+            data, self._unsent = self._unsent + data, b""
+            self._write(data, timeout)
 
     def read(self, *arguments: Any, **options: Any) -> bytes:
         data = self._read(*arguments, **options)

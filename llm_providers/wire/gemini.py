@@ -37,6 +37,12 @@ _BLOCKED = {
 }  # fmt: skip
 
 
+class _Config(types.GenerateContentConfig):
+    def __contains__(self, name: str) -> bool:
+        """The SDK asks this for each setting, and pydantic would go through them all to say no."""
+        return False
+
+
 @lru_cache(maxsize=8)
 def client(endpoint: Endpoint) -> genai.Client:
     http = types.HttpOptions(
@@ -50,7 +56,7 @@ def client(endpoint: Endpoint) -> genai.Client:
 def stream(endpoint: Endpoint, request: Request) -> Iterator[Piece]:
     level = types.ThinkingLevel(request.effort.upper()) if request.effort else None
     thinking = types.ThinkingConfig(include_thoughts=True, thinking_level=level)
-    config = types.GenerateContentConfig(
+    config = _Config(
         system_instruction=request.system,
         max_output_tokens=request.max_tokens,
         temperature=request.temperature,

@@ -31,7 +31,7 @@ def with_a_length(parts):
 def parsed(*replies):
     """The parts of each body, as the SDKs' parser gives them on one connection."""
     packets = []
-    joiner, parser = Joiner(lambda: packets.pop(0), lambda _: None), h11.Connection(h11.CLIENT)
+    joiner, parser = Joiner(lambda: packets.pop(0), lambda *_: None), h11.Connection(h11.CLIENT)
     for reply, places in replies:
         edges = sorted({0, len(reply), *(place for place in places if place < len(reply))})
         packets += [reply[start:end] for start, end in pairwise(edges)]
