@@ -9,7 +9,8 @@ from contextlib import suppress
 
 _CROWD = 80  # open calls, which is more than any one run has
 _BUSY = 0.8  # of one core
-_LOOK_EVERY_S, _STEP_S, _LONGEST_PAUSE_S = 0.1, 0.15, 1.5
+_LOOK_EVERY_S, _STEP_S = 0.1, 0.15
+_LONGEST_PAUSE_S, _PAUSE_A_CALL_S = 1.5, 0.001
 _FULL_READ = 16_384  # after this much, more is likely to be waiting
 
 lines: set[object] = set()
@@ -23,7 +24,9 @@ def pause_s() -> float:
     if (since_s := (now := time.monotonic()) - _looked_at) > _LOOK_EVERY_S:
         _looked_at, before, _cpu_s = now, _cpu_s, time.process_time()
         steps = since_s / _LOOK_EVERY_S * (1 if _cpu_s - before > _BUSY * since_s else -1)
-        _pause_s = min(_LONGEST_PAUSE_S, max(0, _pause_s + steps * _STEP_S))
+        _pause_s = min(
+            _LONGEST_PAUSE_S, _PAUSE_A_CALL_S * len(lines), max(0, _pause_s + steps * _STEP_S)
+        )
     return _pause_s
 
 

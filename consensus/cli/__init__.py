@@ -87,7 +87,6 @@ for module in (
 
 def run(root: Path) -> None:
     gc.set_threshold(20_000)  # importing the SDKs would set off hundreds of collections
-    sys.setswitchinterval(0.02)  # hundreds of threads would each wake to ask for their turn
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
