@@ -23,28 +23,22 @@ def build_request(session: Session, question: str, options: dict[str, Any], **de
     """Flags beat a council's file, which beats `defaults`."""
     from consensus.cli.setup import link_if_file
     from consensus.library.files import read_pack
-    from consensus.requests.schema import Ask, Council
-    from consensus.seating.forms import implied_form
+    from consensus.requests.schema import Ask
+    from consensus.seating.draft import chair_for, laid_over, set_in
 
     fields = {name: value for name, value in options.items() if value not in (None, (), {})}
-    if (file := Path(fields.get("council", ""))).is_file():
-        del fields["council"]
-        pack = read_pack(file.name, read_file(file))
-        packed = pack.model_dump(include=set(Council.model_fields), exclude_unset=True)
-        flags = {name: fields[name] for name in ("form", "options", "unit") if name in fields}
-        with refusing_invalid("The request"):
-            own = implied_form(Council(**flags))
-        if own not in (None, implied_form(pack)):
-            packed |= {"form": None, "options": [], "unit": None}  # they go with the pack's form
-        fields = packed | fields
-        fields["weights"] = pack.weights | fields.get("weights", {})
-        fields["without"] = [*pack.without, *options.get("without", ())]
     if options.get("seats"):
         fields["seats"] = [
             {"member": seat[1:]} if seat.startswith("@") else link_if_file(session, seat)
             for seat in options["seats"]
         ]
     with refusing_invalid("The request"):
+        if (file := Path(fields.get("council", ""))).is_file():
+            del fields["council"]
+            flags = Ask(**fields)
+            council = laid_over(read_pack(file.name, read_file(file)), flags)
+            council.chair = chair_for(council, flags, session.engine.settings())
+            fields |= set_in(council)
         return Ask(**defaults | fields, question=question)
 
 

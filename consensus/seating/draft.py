@@ -42,9 +42,7 @@ def draft_of(ask: Ask, settings: Settings, library: Library, earlier: Record | N
     if default_budget := "budget_usd" not in council.model_fields_set:
         council.budget_usd = settings.saved.budget_usd
     context = context_of(ask, earlier)
-    if council.chair and not ask.chair and ask.providers is not None:
-        (chair,) = as_seated([Seat(model=council.chair)], settings)
-        council.chair = council.chair if chair.provider in ask.providers else None
+    council.chair = chair_for(council, ask, settings)
     could_sit = candidates(council, settings)
     brief = Brief(
         question=ask.question.strip(),
@@ -102,14 +100,11 @@ def _plan(brief: Brief) -> list[Planned]:
 
 def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Council:
     """The named or built-in council, under whatever the request sets for itself."""
-    given = {name: value for name, value in set_in(ask).items() if value is not None}
     base: Council = library.council(ask.council) if ask.council else default_council(ask.mode)
     if earlier and not ask.council and not ask.seats:
         base = seats_of(earlier, ask.mode if "mode" in ask.model_fields_set else earlier.mode)
-    council = Council(**set_in(base) | given)
-    take_form(council, ask, base)
-    council.weights = base.weights | ask.weights
-    council.without = base.without + ask.without
+    council = laid_over(base, ask)
+    council.form = council.form or ask.usual_form
     if not council.seats:
         council.seats = default_council(council.mode).seats
     if MODES[council.mode].needs_roles and council.seats:
@@ -124,6 +119,23 @@ def council_for(ask: Ask, library: Library, earlier: Record | None = None) -> Co
         ]
     council.seats = council.seats and [library.dressed(seat) for seat in council.seats]
     return council
+
+
+def laid_over(base: Council, ask: Ask) -> Council:
+    given = {name: value for name, value in set_in(ask).items() if value is not None}
+    council = Council(**set_in(base) | given)
+    take_form(council, ask, base)
+    council.weights = base.weights | ask.weights
+    council.without = base.without + ask.without
+    return council
+
+
+def chair_for(council: Council, ask: Ask, settings: Settings) -> str | None:
+    """A pack's chair gives way if the request leaves its provider out."""
+    if not council.chair or ask.chair or ask.providers is None:
+        return council.chair
+    (chair,) = as_seated([Seat(model=council.chair)], settings)
+    return council.chair if chair.provider in ask.providers else None
 
 
 def set_in(council: Council) -> dict[str, Any]:

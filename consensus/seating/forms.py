@@ -22,7 +22,7 @@ def take_form(council: Council, ask: Ask, base: Council) -> None:
     own = implied_form(ask)
     fallback = base if own in (None, implied_form(base)) else ask
     council.options, council.unit = ask.options or fallback.options, ask.unit or fallback.unit
-    council.form = own or implied_form(base) or ask.usual_form
+    council.form = own or implied_form(base)
 
 
 def check_form(council: Council, ask: Ask) -> None:

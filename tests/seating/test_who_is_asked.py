@@ -1,5 +1,6 @@
 """Runs that go on from another, and chairs, reach only the models that the user chose."""
 
+from tests.checks.support import DRAFT, checking
 from tests.fake import COURT
 from tests.scripts import calls_at, deliberating
 from tests.support import GROK, LUNA
@@ -37,6 +38,22 @@ def test_a_packs_chair_gives_way_when_its_provider_is_not_kept(user, fake):
     assert {seen.route for seen in fake.calls} == {"xai"}
     user.ask(council="mine", providers=["xai"], chair=LUNA)
     assert calls_at(fake, "chair")[-1].seat == LUNA
+
+
+def test_so_does_the_chair_of_a_pack_in_a_file(command, fake, tmp_path):
+    fake.script = deliberating()
+    pack = f"mode: council\nchair: {LUNA}\nseats: [{LUNA}, {GROK}, xai:grok-4.7]"
+    (tmp_path / "mine.yaml").write_text(pack)
+    assert command("ask", "Which?", "--council=mine.yaml", "--provider=xai").exit_code == 0
+    assert {seen.route for seen in fake.calls} == {"xai"}
+
+
+def test_a_check_takes_its_seats_from_a_pack_in_a_file(command, fake, tmp_path):
+    fake.script = checking()
+    (tmp_path / "mine.yaml").write_text(f"seats: [{GROK}]")
+    (tmp_path / "draft.md").write_text(DRAFT)
+    assert "14" in command("check", "draft.md", "--yes", "--council=mine.yaml").output
+    assert {seen.seat for seen in fake.calls} == {GROK}
 
 
 def test_a_follow_up_leaves_unmasked_the_models_that_its_thread_is_about(user, fake):
