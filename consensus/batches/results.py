@@ -25,7 +25,7 @@ Format = Literal["csv", "jsonl", "xlsx"]
 _AT_A_TIME = 500
 _AFTER_THE_SEATS = (
     *("split", "failed_seats", "answer", "share", "because", "settled", "earned_answer"),
-    *("probability", "review", "reviewed_answer"),
+    *("probability", "review", "reviewed_answer", "final_answer"),
 )
 
 
@@ -91,6 +91,7 @@ def _findings(jury: Jury, row: int, run: Any, empty_columns: list[str]) -> dict[
         "probability": earned.probability,
         "review": doubt_in(voted, earned, empty_columns),
         "reviewed_answer": voted.reviewed,
+        "final_answer": run.answer if voted.reviewed is None else voted.reviewed,
     }
 
 

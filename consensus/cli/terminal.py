@@ -28,7 +28,7 @@ _OFFERS = {
     "ground": "Look the claims up online with `consensus ground --run {id} --online`.",
     "research": "Some seats could not know. Ask again with --research to let them search.",
     "council": "A council can answer this. Ask again with --mode council.",
-    "harder": "The seats are divided. To have them think harder, ask again with --effort high.",
+    "harder": "Not every seat agrees. To have them think harder, ask again with --effort high.",
     "pick": "Choose without knowing who wrote them: consensus pick {id} LETTER",
 }
 

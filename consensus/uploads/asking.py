@@ -96,7 +96,7 @@ def read_table(name: str, data: bytes, asking: Asking) -> Sheet:
     elif not (blanks or asking.options_from):
         raise Refusal(
             "The template names no column, so every row would get the same question. Put a "
-            "column's heading in double braces, as in {{text}}."
+            "column's heading in double braces, as in {{heading}}."
         )
     else:
         sheet = _headed_by(name, data, (blanks or asking.options_from)[0])

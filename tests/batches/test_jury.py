@@ -68,6 +68,9 @@ def test_a_review_stays_apart_from_the_jury_and_from_accuracy(command, user, fak
         HAM,
         None,
     )
+    assert [row["final_answer"] for row in rows] == [
+        HAM if place == 4 else row["answer"] for place, row in enumerate(rows)
+    ]
     assert user.get(f"{path_of(rows)}/rows?view=doubtful")["total"] == 1
     assert user.get(f"{path_of(rows)}/quality")["accuracy"] is None
     assert user.record(rows[4]["run"])["marks"]["truth"] is None

@@ -19,6 +19,7 @@ def test_a_draft_is_listed_voted_on_corrected_and_checked_again(page, fake, one_
     assert axe_findings(page) == []
     press(page, "Vote on 2 claims")
     expect(page.locator("[data-mark=wrong]")).to_have_text("We have 40 shops.")
+    page.get_by_text("Still in doubt?").click()
     page.get_by_role("button", name="Search the web on 1 doubtful claim").wait_for()
     assert len(voted_on(fake)) == 2
     page.keyboard.press("j")
@@ -32,6 +33,24 @@ def test_a_draft_is_listed_voted_on_corrected_and_checked_again(page, fake, one_
     expect(page.get_by_role("button", name="Vote on 1 claim")).to_be_visible()
     page.goto("/history")
     expect(page.locator(".list > li")).to_have_count(2)
+
+
+def test_an_edited_correction_stays_as_it_was_accepted(page, user, fake):
+    fake.script = checking()
+    result = check(user)
+    page.goto(f"/checks/{result['id']}")
+    expect(page.locator("h1")).to_be_focused()
+    press(page, "Wrong: We have 40 shops.")
+    box = page.locator(".selected textarea[name=words]")
+    box.fill("We have 41 shops.")
+    press(page, "Accept")
+    expect(page.locator(".selected")).to_contain_text("A seat suggests: We have 14 shops.")
+    with page.expect_response(f"**/api/checks/{result['id']}"):
+        page.keyboard.press("Enter")
+    expect(box).to_have_value("We have 41 shops.")
+    assert "We have 41 shops." in user.get(f"checks/{result['id']}")["corrected"]
+    page.keyboard.press("Escape")
+    expect(page.locator(".doubts")).to_contain_text("Corrected: We have 41 shops.")
 
 
 def test_on_a_phone_the_details_leave_the_sentence_in_view(page, user, fake):

@@ -41,7 +41,12 @@ def test_a_table_is_tried_finished_and_reviewed_by_key(page, user, fake):
     user.set(seats=[HAIKU, LUNA, GROK])
     fake.script = labelling(lambda row, seat: LABELS[row % 7 == 0 and seat == GROK])
     drop(page, "id,body\n" + "\n".join(f"{n},Row {n}" for n in range(14)))
-    page.get_by_label("The question for each row").fill("What is this?\n{{body}}")
+    box = page.get_by_label("The question for each row")
+    expect(box).to_be_focused()
+    box.fill("What is this?")
+    expect(page.get_by_text("Put in at least one column")).to_be_visible()
+    press(page, "Put in body")
+    expect(box).to_have_value("What is this? {{body}}")
     choose(page, "The answer is", "choice")
     for number, label in enumerate(LABELS, 1):
         page.get_by_label(f"Option {number}").fill(label)
@@ -49,7 +54,9 @@ def test_a_table_is_tried_finished_and_reviewed_by_key(page, user, fake):
     press(page, "Ask the rest")
     page.get_by_text("14 of 14 questions done").wait_for()
     assert len(fake.calls) == 3 * 14
-    press(page, "Review")
+    expect(page.get_by_role("region", name="Progress")).to_be_focused()
+    expect(page.get_by_text("The seats are unsure of 2 rows.")).to_be_visible()
+    press(page, "Go through them")
     expect(page.get_by_text("2 rows left")).to_be_visible()
     for words in ("It is spam.", "It is ham.", "The seats are divided"):
         expect(page.get_by_role("region", name="Rows")).to_contain_text(words)

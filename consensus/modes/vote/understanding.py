@@ -14,7 +14,7 @@ from consensus.runs.state import RunState
 STAGE = "read"
 _WRITES = 200
 _STOPS = {
-    "open": ("An open question", "It asks for no one claim, choice or number"),
+    "open": ("An open question", "It needs an answer in words"),
     "several": ("Several claims", "One verdict could not speak for them all"),
 }
 

@@ -16,6 +16,8 @@ export const MARKS = {
   holds: ["good", "Holds"],
   "no claim": ["idle", "No claim"],
 };
+/** By the user, and not checked again. */
+export const CORRECTED = ["done", "Corrected"];
 const DOUBTFUL = Object.keys(MARKS).slice(0, 4);
 
 /** @type {{text: string, paragraphs: Piece[][], words: string[], after: string} | undefined} */
@@ -67,10 +69,10 @@ export function markedDraft(check, selected, select) {
   };
   const sentence = (/** @type {Piece} */ { before, words, place }) => {
     const { mark, replacement } = check.sentences[place];
-    const [tone, name] = MARKS[mark];
+    const [tone, name] = replacement === null ? MARKS[mark] : CORRECTED;
     const shown =
       replacement === null ? words : html`<del>${words}</del> <ins>${replacement}</ins>`;
-    return html`${before}<span class="sentence" role="button" tabindex=${place === (selected ?? 0) ? 0 : -1} data-place=${place} data-mark=${mark} data-tone=${tone} aria-pressed=${place === selected} aria-description=${name}>${shown}${mark === "no claim" || mark === "waiting" ? nothing : sign(tone)}</span>`;
+    return html`${before}<span class="sentence" role="button" tabindex=${place === (selected ?? 0) ? 0 : -1} data-place=${place} data-mark=${mark} data-tone=${tone} aria-pressed=${place === selected} aria-description=${name}>${shown}${mark === "no claim" || mark === "waiting" ? nothing : html`<span class="unwrapped mark">${sign(tone)}</span>`}</span>`;
   };
   return html`<div class="draft" @click=${pick} @keydown=${pick}>${paragraphs.map((each) => html`<p dir="auto">${each.map(sentence)}</p>`)}${after ? html`<p>${after}</p>` : nothing}</div>`;
 }

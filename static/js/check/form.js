@@ -75,7 +75,7 @@ export function formView() {
     <h1>Check a draft</h1>
     <p class="muted">Its claims are found sentence by sentence, and several models vote on each. You get the draft back with what is wrong or disputed marked, and corrections to accept.</p>
     <div class="card stack" @dragover=${dropsFiles} @drop=${(/** @type {DragEvent} */ event) => dropsFiles(event, ([file]) => openDraft(file))}>
-      <textarea class="draft-box" aria-label="Draft" dir="auto" placeholder="Paste the text to check, or drop a file here…" .value=${written.text}
+      <textarea class="draft-box" data-start aria-label="Draft" dir="auto" placeholder="Paste the text to check, or drop a file here…" .value=${written.text}
         @input=${(/** @type {Event} */ event) => edit({ text: inputOf(event).value })}></textarea>
       <div class="row">
         ${fileButton("Open a file", READABLE, ([file]) => openDraft(file), { quiet: true })}
@@ -100,7 +100,7 @@ export function formView() {
         </div>
       </details>
       <div class="row bottom">
-        ${councils.length > 1 ? menu("Who votes", councils, written.council || councils[0], (council) => edit({ council })) : nothing}
+        ${councils.length > 1 ? menu("Who votes", councils, written.council || councils[0][0], (council) => edit({ council })) : nothing}
         ${checkbox("Thrift: ask only as many seats as each verdict needs", written.thrift, (thrift) => edit({ thrift }))}
       </div>
       ${notice(plan?.warning)}${problemNotice(form.problem)}

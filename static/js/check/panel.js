@@ -8,7 +8,7 @@ import { attempt, notice, problemNotice } from "../lib/view.js";
 import { Tree } from "../tree/draw.js";
 import { pictureOf } from "../tree/picture.js";
 import { claimView } from "./claim.js";
-import { isDoubtful, MARKS, tally, wordsAt } from "./draft.js";
+import { CORRECTED, isDoubtful, MARKS, tally, wordsAt } from "./draft.js";
 import { claimAdder, claimsEditor } from "./listed.js";
 import { claimsAt, goTo, select, send, showTree, state, step } from "./state.js";
 
@@ -28,15 +28,15 @@ export function summaryView(check) {
   const { id, status, outcome, to_vote, to_research, cost_usd, sources } = check;
   const address = `/api/checks/${id}`;
   return html`<section class="card stack summary" aria-label="Summary">
-    <div class="row apart unbroken top"><h1 aria-live="polite">${outcome}</h1>
+    <div class="row apart unbroken top"><h1 aria-live="polite" tabindex="-1" data-start>${outcome}</h1>
       ${status === "running" ? html`<button type="button" @click=${() => send("POST", "/stop")}>Stop</button>` : nothing}
     </div>
     ${status === "listed" ? html`<p class="muted small">Untick or reword any of them first. To add one, pick its sentence in the draft.</p>` : tally(check)}
     ${notice(check.problem)}${notice(check.warning)}${problemNotice(state.problem)}
     ${to_vote ? paid(check, "start", status === "listed" ? `Vote on ${counted(to_vote.claims, "claim")}` : "Ask what is missing", to_vote) : nothing}
-    ${to_research && !to_vote ? paid(check, "research", `Search the web on ${counted(to_research.claims, "doubtful claim")}`, to_research) : nothing}
+    ${to_research && !to_vote ? html`<details><summary class="small">Still in doubt? The seats can search the web</summary>${paid(check, "research", `Search the web on ${counted(to_research.claims, "doubtful claim")}`, to_research)}</details>` : nothing}
     ${corrections(check)}
-    <div class="row apart muted small"><span>${dollars(cost_usd)} so far${sources.length ? ` · against ${shortened(sources.join(", "), 120)}` : ""}</span>
+    <div class="row apart muted small"><span>Cost${status === "finished" ? "" : " so far"}: ${dollars(cost_usd)}${sources.length ? ` · against ${shortened(sources.join(", "), 120)}` : ""}</span>
       <span role="group" aria-label="Export">${[
         ["Report", "/html", "html"],
         ["CSV", "/csv", "csv"],
@@ -61,24 +61,30 @@ function paid({ cost_usd, budget_usd }, action, label, offer) {
 }
 
 /** @param {CheckResult} check */
-function corrections({ id, corrected, sentences }) {
-  if (corrected === null) return nothing;
+function copier({ corrected }) {
   const copy = () =>
     attempt(state, async () => {
-      await navigator.clipboard.writeText(corrected);
-      copied = corrected;
+      await navigator.clipboard.writeText(corrected ?? "");
+      copied = corrected ?? "";
     });
+  return html`<button type="button" @click=${copy}>${copied === corrected ? "Copied the corrected text" : "Copy the corrected text"}</button>`;
+}
+
+/** @param {CheckResult} check */
+function corrections(check) {
+  const { id, corrected, sentences } = check;
+  if (corrected === null) return nothing;
   const again = () =>
     attempt(state, async () =>
       location.assign(`/checks/${(await api("POST", `checks/${id}/again`)).id}`),
     );
   const accepted = sentences.filter(({ replacement }) => replacement !== null).length;
   // A page that is served over plain HTTP has no clipboard.
-  const copier = navigator.clipboard
-    ? html`<button type="button" @click=${copy}>${copied === corrected ? "Copied" : "Copy the corrected text"}</button>`
+  const text = navigator.clipboard
+    ? copier(check)
     : html`<textarea readonly aria-label="The corrected text" .value=${corrected}></textarea>`;
   return html`<div class="notice info"><span>${counted(accepted, "correction")} accepted.</span>
-    ${copier}<button type="button" title="Lists the claims of the changed sentences, with their price" @click=${again}>Check it again</button>
+    ${text}<button type="button" title="Lists the claims of the changed sentences, with their price" @click=${again}>Check it again</button>
   </div>`;
 }
 
@@ -101,16 +107,20 @@ function listView({ claims }) {
 function doubtsView(check) {
   const order = Object.keys(MARKS);
   const doubts = check.sentences
-    .map(({ mark }, place) => ({ mark, place }))
+    .map((sentence, place) => ({ ...sentence, place }))
     .filter(({ mark }) => isDoubtful(mark))
     .sort((a, b) => order.indexOf(a.mark) - order.indexOf(b.mark));
   if (!doubts.length)
     return check.status === "finished" && check.claims.length
       ? html`<p class="card muted small">Nothing is in doubt. Models often share mistakes, so that is no proof. Pick a sentence to read its reasons.</p>`
       : nothing;
+  const doubt = (/** @type {typeof doubts[0]} */ { mark, replacement, place }) => {
+    const [tone, name] = replacement === null ? MARKS[mark] : CORRECTED;
+    return html`<li data-tone=${tone}><button type="button" class="link" @click=${() => goTo(place)}>${sign(tone)} <span class="toned">${name}:</span> <bdi>${shortened(replacement ?? wordsAt(check, place), 140)}</bdi></button></li>`;
+  };
   return html`<section class="card stack doubts" aria-label="Doubtful sentences">
-    <div class="row apart"><h2>Look at these</h2><span class="muted small keys"><kbd>J</kbd> and <kbd>K</kbd> step through them</span></div>
-    <ol class="plain stack tight">${doubts.slice(0, MOST_LISTED).map(({ mark, place }) => html`<li data-tone=${MARKS[mark][0]}><button type="button" class="link" @click=${() => goTo(place)}>${sign(MARKS[mark][0])} <span class="toned">${MARKS[mark][1]}:</span> <bdi>${shortened(wordsAt(check, place), 140)}</bdi></button></li>`)}</ol>
+    <div class="row apart"><h2>Look at these</h2><span class="muted small keys"><kbd>J</kbd> and <kbd>K</kbd> step through the draft</span></div>
+    <ol class="plain stack tight">${doubts.slice(0, MOST_LISTED).map(doubt)}</ol>
     ${doubts.length > MOST_LISTED ? html`<p class="muted small">And ${doubts.length - MOST_LISTED} more, which are marked in the draft.</p>` : nothing}
   </section>`;
 }
@@ -148,13 +158,20 @@ function mending(check, { mark, sentence, suggestion, correction }) {
   const { replacement } = check.sentences[sentence];
   const put = (/** @type {string | null} */ words) =>
     send("PATCH", "", () => ({ sentence, replacement: words }));
-  const offered = suggestion ?? replacement ?? wordsAt(check, sentence);
-  const label = suggestion
-    ? "Suggested correction, which you can edit"
-    : "The sentence, for you to correct";
+  const isAccepted = replacement !== null;
+  const label = isAccepted
+    ? "Accepted, and shown in the draft. You can edit it further"
+    : suggestion
+      ? "Suggested correction, which you can edit"
+      : "The sentence, for you to correct";
+  const offered = replacement ?? suggestion ?? wordsAt(check, sentence);
+  const other = html`<p class="small muted">A seat suggests: <bdi>${suggestion}</bdi> <button type="button" class="link" @click=${() => put(suggestion)}>Use that</button></p>`;
   return html`<form class="stack tight" @submit=${onSubmit(({ words }) => put(words))}>
     ${correction && !suggestion && replacement === null ? html`<p class="small">A seat would say: <bdi>${correction}</bdi></p>` : nothing}
     <label class="field">${label}<textarea name="words" rows="2" dir="auto" .value=${offered}></textarea></label>
-    <div class="row"><button class="primary">Accept</button>${replacement === null ? nothing : html`<button type="button" @click=${() => put(null)}>Undo</button>`}</div>
+    <div class="row"><button class=${isAccepted ? "" : "primary"}>${isAccepted ? "Save" : "Accept"}</button>
+      ${isAccepted ? html`<button type="button" @click=${() => put(null)}>Undo</button>${navigator.clipboard ? copier(check) : nothing}` : nothing}
+    </div>
+    ${isAccepted && suggestion && suggestion !== replacement ? other : nothing}
   </form>`;
 }

@@ -148,6 +148,7 @@ function view() {
     : html`Nothing yet. <a href="/">Ask the first question.</a>`;
   return html`<div class="stack sheet">
     <h1>History</h1>
+    <p class="muted">Your questions and checked drafts. Labelled tables are under <a href="/tables">Tables</a>.</p>
     <div class="row">
       <input class="grow" type="search" aria-label="Search the history" placeholder="Search questions" .value=${state.search} @input=${search}>
       ${fileButton("Import a JSON export", ".json,application/json", importRun)}

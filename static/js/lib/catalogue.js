@@ -48,7 +48,8 @@ export function archetypeButtons(choose) {
 
 /** The names of the councils that vote. */
 export function votingCouncils() {
-  return catalogue.councils.filter(({ mode }) => MODES[mode]?.votes).map(({ name }) => name);
+  const voting = catalogue.councils.filter(({ mode }) => MODES[mode]?.votes);
+  return voting.map(({ name }, place) => [name, place ? name : `Your usual models (${name})`]);
 }
 
 /** A member's own, or else its initial. @param {string} name */

@@ -44,7 +44,7 @@ export function formFields({ form, choices, unit }, change, { texts = true } = {
   /** @type {Row[]} */
   const rows = [...choices];
   // There is always a blank row to type the next option in.
-  while (rows.length < 2 || (rows.length < MOST_OPTIONS && rows.at(-1)?.name)) rows.push(BLANK);
+  while (rows.length < 3 || (rows.length < MOST_OPTIONS && rows.at(-1)?.name)) rows.push(BLANK);
   /** @param {Row} row @param {number} index */
   const rowView = (row, index) => {
     const set = (/** @type {Partial<Row>} */ fields) =>

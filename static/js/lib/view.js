@@ -1,6 +1,7 @@
 /** Drawing a page from its state, with whatever has gone wrong. */
 import { html, nothing, render } from "lit-html";
 import { asProblem, SIGNED_OUT } from "./api.js";
+import { aroundTheFocus, keepFocus } from "./focus.js";
 
 /** @type {() => void} */
 let draw = () => {};
@@ -10,8 +11,10 @@ let scheduled = false;
 export function mount(view, after) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   draw = () => {
+    const around = aroundTheFocus();
     render(view(), main);
     after?.();
+    keepFocus(main, around);
   };
   main.addEventListener("click", pressOnce, { capture: true });
   main.addEventListener("keydown", pressOnce, { capture: true });

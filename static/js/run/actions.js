@@ -33,7 +33,7 @@ export function nextSteps(record) {
     ${outOfBudget(record)}
     ${limitsForm(record)}
     ${offers.has("research") ? offer("Some seats abstained, and current facts may settle it.", paidButton("Ask again with research", prices?.research, again({ research: true }))) : nothing}
-    ${offers.has("harder") ? offer("The seats are divided.", paidButton("Think harder", prices?.harder, again({ effort: "high" }), { title: "The same seats vote afresh, and think for longer." })) : nothing}
+    ${offers.has("harder") ? offer("Not every seat agrees.", paidButton("Think harder", prices?.harder, again({ effort: "high" }), { title: "The same seats vote afresh, and think for longer." })) : nothing}
     ${offers.has("council") ? offer(record.verdict ? "Most seats found this an open question, and not one for a vote." : "A council answers it in words, and says where its members differ.", paidButton("Ask the council", prices?.council, again({ mode: "council" }))) : nothing}
     <div class="row">
       ${record.has_options && !record.veiled ? paidButton("Vote on the options", prices?.vote, again({ mode: "vote", form: "auto" }), { title: "The same models each vote alone." }) : nothing}

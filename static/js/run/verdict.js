@@ -102,7 +102,8 @@ function timeTaken({ calls }) {
 function seatsBar({ providers, shares, tones }) {
   if (!providers.some(({ split }) => split)) return nothing;
   const parts = barOrder("").filter((vote) => shares[vote]);
-  return html`<div class="row small seats-bar"><span class="muted">Seat by seat</span>
+  return html`<p class="muted small">The bar has the providers' weights. A provider whose seats disagree is on neither side, and counts as ${sign("mixed")} partly true.</p>
+  <div class="row small seats-bar"><span class="muted">Seat by seat, weighted</span>
     ${parts.map((vote) => html`<span class="toned" data-tone=${tones[vote]}>${sign(tones[vote])} ${percent(shares[vote])}<span class="unseen"> ${vote}</span></span>`)}
     <span class="strip" aria-hidden="true">${parts.map((vote) => html`<span data-tone=${tones[vote]} .style=${`flex: ${shares[vote]} 1 0`}></span>`)}</span>
   </div>`;

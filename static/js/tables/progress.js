@@ -4,6 +4,7 @@ import { api } from "../lib/api.js";
 import { deletion, inputOf, isDoomed, onSubmit } from "../lib/controls.js";
 import { counted, dollars, when } from "../lib/format.js";
 import { attempt, notice, problemNotice } from "../lib/view.js";
+import { show } from "./rows.js";
 import { open, send, state } from "./state.js";
 
 /** @import { Progress } from "../types.js" */
@@ -35,7 +36,7 @@ export function progressView(table) {
   const canStart = status === "ready" || status === "paused";
   return html`<section class="card stack" aria-label="Progress">
     <div class="row apart">
-      <div><h1><bdi>${name}</bdi> ${standingView(table)}</h1><p class="muted small">${facts.filter(Boolean).join(" · ")}</p></div>
+      <div><h1 tabindex="-1" data-start><bdi>${name}</bdi> ${standingView(table)}</h1><p class="muted small">${facts.filter(Boolean).join(" · ")}</p></div>
       <div class="row">
         ${done || table.incomplete ? html`<span class="muted small">Save as</span>${Object.entries(FORMATS).map(([format, words]) => html`<a class="button" href="/api/batches/${id}/results?format=${format}" download>${words}</a>`)}` : nothing}
         ${status === "running" ? html`<button type="button" @click=${() => send("pause")}>Pause</button>` : deletion(name, remove, id)}
@@ -44,12 +45,20 @@ export function progressView(table) {
     ${isDoomed(id) ? notice(table.on_deletion, "bad") : nothing}
     <progress aria-label="Rows done" max=${rows} value=${done}></progress>
     <p role="status">${table.sentence}</p>
+    ${status === "running" || !done ? nothing : whatIsLeft()}
     ${audit && !canStart ? notice(audit.sentence, audit.falls_short ? "" : "info") : nothing}
     ${notice(table.problem)}${problemNotice(state.problem ?? state.trouble)}
     ${usageView(table, { open: status === "ready" })}
     ${canStart ? startForm(table, (body) => send("start", body)) : nothing}
     ${table.standing === "Tried" ? html`<p class="small"><button type="button" class="link" @click=${() => open("")}>← Change the question</button></p>` : nothing}
   </section>`;
+}
+
+function whatIsLeft() {
+  const { doubtful, view } = state;
+  const review = html`<button type="button" @click=${() => show("doubtful")}>Go through them</button>`;
+  return html`${doubtful && view !== "doubtful" ? html`<p class="notice"><span>The seats are unsure of ${counted(doubtful, "row")}.</span>${review}</p>` : nothing}
+    <p class="muted small">In a saved file, the last column is <code>final_answer</code>: yours where you have given one, and otherwise the seats'.</p>`;
 }
 
 /** @param {Progress} table */

@@ -14,7 +14,7 @@ const KEYS = "1234567890abcdefghij";
 /** @type {Record<string, string>} */
 const ABOUT = {
   doubtful:
-    "The most doubtful come first. Your answer is kept beside the jury's, and teaches the weights.",
+    "The most doubtful come first. Your answer is kept beside the seats', and shows which of them to trust.",
   random:
     "These rows are drawn at random, and the jury's answer is hidden. Each one that you label narrows the estimate of its accuracy.",
   wrong: "The jury disagrees with the file on these. Where it is surest, the file may be at fault.",
@@ -32,16 +32,18 @@ export function rowsView(table) {
     ...(!state.quality?.has_full_truths && { random: "Spot check" }),
     ...(table.truths && { wrong: "Against the file" }),
   };
-  const show = (/** @type {string} */ view) => {
-    settled = [];
-    Object.assign(state, { view, offset: 0, rows: null });
-    redraw();
-    saving.then(loadRows);
-  };
   return html`<section class="card stack" aria-label="Rows">
     <div>${segments("Which rows", views, state.view, show)}</div>
     ${!state.rows ? html`<p class="muted">Loading…</p>` : state.view === "all" ? listed(table) : queue(table)}
   </section>`;
+}
+
+/** @param {string} view */
+export function show(view) {
+  settled = [];
+  Object.assign(state, { view, offset: 0, rows: null });
+  redraw();
+  saving.then(loadRows);
 }
 
 /** @param {KeyboardEvent} event */
@@ -71,10 +73,11 @@ function listed(table) {
       : row.row,
     html`<span class="words" dir="auto">${shortened([...row.cells, ...row.options.map(({ text }) => text)].join(" · ") || row.question, 160)}</span>`,
     row.run
-      ? html`<strong>${inWords(table, row.answer)}</strong>${row.reviewed_answer === null ? nothing : html` <span class="muted">(you: ${inWords(table, row.reviewed_answer)})</span>`}`
+      ? html`<strong>${inWords(table, row.reviewed_answer ?? row.answer)}</strong>${(row.reviewed_answer ?? row.answer) === row.answer ? nothing : html` <span class="muted">(the seats: ${inWords(table, row.answer)})</span>`}`
       : html`<span class="muted">…</span>`,
     html`${row.share === null ? nothing : percent(row.share)}
-      ${row.review ? html`<span class="tag" data-tone="mixed" title=${row.review}>review</span>` : nothing}
+      ${row.reviewed_answer === null ? nothing : html`<span class="tag" data-tone="good">yours</span>`}
+      ${row.review && row.reviewed_answer === null ? html`<span class="tag" data-tone="mixed" title=${row.review}>review</span>` : nothing}
       ${row.is_learned ? html`<span class="tag" data-tone="waiting" title="Learned thrift stopped early">learned</span>` : nothing}`,
     html`<span class="words muted" dir="auto">${row.because?.text}</span>`,
   ];
@@ -128,7 +131,7 @@ function queue(table) {
 /** @param {string} heading @param {Reason | null} reason */
 function reasonView(heading, reason) {
   if (!reason) return nothing;
-  return html`<div class="stack tight"><h3>${heading}</h3><p dir="auto">${reason.text} <span class="muted small">${shortName(reason.seat)}</span></p></div>`;
+  return html`<div class="stack tight"><h3>${heading}</h3><p dir="auto">${reason.text} <span class="muted small unwrapped">${shortName(reason.seat)}</span></p></div>`;
 }
 
 /** For a number, one key takes the jury's. @param {Progress} table @returns {(string | number)[]} */

@@ -85,27 +85,36 @@ function questionView({ columns }) {
       edit({ judged: columns.filter((c) => (c === name ? on : chosen.judged.includes(c))) }),
     );
   return html`<label class="field">The question for each row
-      <textarea id="template" rows="3" dir="auto" placeholder="Is this about billing? {{${columns.at(-1)}}}" .value=${chosen.template}
+      <textarea id="template" data-start rows="3" dir="auto" placeholder="Is this about billing? {{${columns.at(-1)}}}" .value=${chosen.template}
         @input=${(/** @type {Event} */ event) => edit({ template: inputOf(event).value })}></textarea>
     </label>
     <div class="row small"><span class="muted">Put in a column:</span>
       ${columns.map((name) => html`<button type="button" aria-label="Put in ${name}" @click=${() => insert(name)}><bdi>${name}</bdi></button>`)}
     </div>
-    <div class="row bottom">
-      ${menu("The answer is", ANSWERS, chosen.form, (form) => edit({ form }))}
-      ${menu("Known answers", [["", "None, or a column headed “truth”"], ...columns], chosen.truth, (truth) => edit({ truth }))}
-    </div>
+    ${lacksAColumn() ? html`<p class="notice info"><span>Put in at least one column, where its cell should go. Otherwise every row would get the same question.</span></p>` : nothing}
+    <div class="row">${menu("The answer is", ANSWERS, chosen.form, (form) => edit({ form }))}</div>
     ${formFields(chosen, edit, { texts: false })}
     ${chosen.form === "judge" ? html`<fieldset class="row"><legend class="muted small">The columns to judge. Seats get their texts in a shuffled order, and never their names.</legend>${columns.map(judge)}</fieldset>` : nothing}
     <div class="row bottom">
-      ${councils.length > 1 ? menu("Who votes", councils, chosen.council || councils[0], (council) => edit({ council })) : nothing}
+      ${menu("Known answers", [["", "None, or a column headed “truth”"], ...columns], chosen.truth, (truth) => edit({ truth }))}
+      ${councils.length > 1 ? menu("Who votes", councils, chosen.council || councils[0][0], (council) => edit({ council })) : nothing}
       ${menu("To save money", SAVING, chosen.saving, (saving) => edit({ saving }))}
     </div>
     ${checkbox("Use half-price tiers where a model has one. They can be minutes slower.", chosen.flex, (flex) => edit({ flex }))}`;
 }
 
+function lacksAColumn() {
+  return chosen.form !== "judge" && !chosen.template.includes("{{");
+}
+
+function lacksLabels() {
+  return chosen.form === "choice" && chosen.choices.filter(({ name }) => name.trim()).length < 2;
+}
+
 function planView() {
   const { plan, problem, busy } = setup;
+  if (lacksAColumn() || lacksLabels())
+    return html`<p class="muted">The price and the button to start come once ${lacksAColumn() ? "the question has a column" : "there are two labels"}.</p>`;
   if (!plan) return problemNotice(problem);
   return html`${usageView(plan, { open: true })}${problemNotice(problem)}${startForm(plan, start, { busy })}`;
 }
@@ -136,7 +145,8 @@ export function tryExample() {
 /** @param {string} column */
 function insert(column) {
   const box = /** @type {HTMLTextAreaElement} */ (document.getElementById("template"));
-  box.setRangeText(`{{${column}}}`, box.selectionStart, box.selectionEnd, "end");
+  const gap = /[\p{L}\p{N}.?!:}]$/u.test(box.value.slice(0, box.selectionStart)) ? " " : "";
+  box.setRangeText(`${gap}{{${column}}}`, box.selectionStart, box.selectionEnd, "end");
   box.focus();
   edit({ template: box.value });
 }
@@ -154,7 +164,7 @@ function edit(changes) {
 async function loadPlan() {
   const asked = ++edits;
   const found = { plan: null, problem: setup.look ? null : setup.problem, busy: false };
-  if (setup.look && chosen.template.trim())
+  if (setup.look && chosen.template.trim() && !lacksAColumn() && !lacksLabels())
     await upload(true).then(
       (plan) => Object.assign(found, { plan }),
       (error) => Object.assign(found, { problem: asProblem(error) }),

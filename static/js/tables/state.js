@@ -19,6 +19,8 @@ export const state = {
   rows: null,
   /** @type {Quality | null} */
   quality: null,
+  /** How many rows wait for a person. */
+  doubtful: 0,
   /** @type {Error | null} of an action */
   problem: null,
   /** @type {Error | null} of loading */
@@ -30,6 +32,7 @@ let figures = { of: "", at: 0 };
 export function follow() {
   const id = location.pathname.split("/")[2] ?? "";
   Object.assign(state, { id, table: null, rows: null, quality: null, view: "all", offset: 0 });
+  state.doubtful = 0;
   figures = { of: "", at: 0 };
   return refresh();
 }
@@ -83,6 +86,9 @@ async function loadFigures({ id, status, done, incomplete }) {
   figures = { of, at: Date.now() };
   const quality = await api("GET", `batches/${id}/quality`);
   if (id === state.id) state.quality = quality;
+  redraw();
+  const { total } = await api("GET", `batches/${id}/rows?view=doubtful&limit=1`);
+  if (id === state.id) state.doubtful = total;
 }
 
 /** @param {string} action @param {object} [body] */
