@@ -1,7 +1,10 @@
 """A row's time and memory beside the bare SDK calls, and the page of a 100,000-row table."""
 
+import os
+import signal
 import sqlite3
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -56,22 +59,32 @@ def bare_ms(plain: Plain) -> float:
 
 
 def overhead() -> None:
-    """The machine's speed wanders, so the bare calls are timed between the parts."""
     with running(script) as rig:
         (plain := Plain(rig.provider_url)).ask_all(court.SEATS, "Warm up")
-        long = prepared(rig, LONG)
-        short = [partial(asked, rig, prepared(rig, SHORT, LONG + n * SHORT)) for n in range(3)]
-        slices = [partial(asked, rig, long, rows=n) for n in range(SLICE, LONG + 1, SLICE)]
-        after = bare_ms(plain)
-        for whole, rows, parts in ((SHORT, SHORT, short), (LONG, SLICE, slices)):
-            times = []
-            for part in parts:
-                before, ours, after = after, 1000 * part() / rows, bare_ms(plain)
-                times.append((ours, bare := (before + after) / 2, ours - bare))
-                memory = process_figure(rig.pid, "VmRSS") // 1024
-                print(f"  {rows:,} rows: {ours:.1f} ms a row, bare {bare:.1f} ms; {memory} MB")
+        for rows, repeats in ((SHORT, 3), (LONG, 1)):
+            tables = (prepared(rig, rows, n * rows) for n in range(repeats))
+            times = [part for table in tables for part in beside_bare_calls(rig, plain, table)]
             ours, bare, more = map(median, zip(*times, strict=True))
-            print(f"{whole:,} rows: {ours:.1f} ms a row, bare SDK calls {bare:.1f}, {more:+.1f}")
+            print(f"{rows:,} rows: {ours:.1f} ms a row, bare SDK calls {bare:.1f}, {more:+.1f}")
+
+
+def beside_bare_calls(rig: Rig, plain: Plain, table: str) -> Iterator[tuple[float, float, float]]:
+    """The machine's speed wanders, so the server is frozen now and then to time the bare calls."""
+    before, counted, began = bare_ms(plain), 0, time.perf_counter()
+    now = rig.post(f"batches/{table}/start", budget_usd=9999)
+    while now["status"] == "running":
+        due = min(now["rows"], counted + SLICE)
+        time.sleep(0.05 + min(1.5, (due - now["done"]) / 100))
+        now = requests.get(f"{rig.url}/api/batches/{table}").json()
+        if now["done"] >= due > counted:
+            ours = 1000 * (time.perf_counter() - began) / (now["done"] - counted)
+            os.kill(rig.pid, signal.SIGSTOP)
+            after, memory = bare_ms(plain), process_figure(rig.pid, "VmRSS") // 1024
+            os.kill(rig.pid, signal.SIGCONT)
+            bare, counted = (before + after) / 2, now["done"]
+            print(f"  to row {counted:,}: {ours:.1f} ms a row, bare {bare:.1f} ms; {memory} MB")
+            yield ours, bare, ours - bare
+            before, began = after, time.perf_counter()
 
 
 def fill(store: Path, table: str) -> None:

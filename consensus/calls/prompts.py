@@ -18,6 +18,7 @@ _TEMPLATES = jinja2.Environment(  # noqa: S701 (prompts are not HTML)
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    cache_size=-1,
 )
 
 

@@ -1,7 +1,9 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 from pathlib import Path
@@ -85,8 +87,13 @@ for module in (
         cli.add_command(command)
 
 
+_M_ARENA_MAX = -8
+
+
 def run(root: Path) -> None:
     gc.set_threshold(20_000)  # importing the SDKs would set off hundreds of collections
+    if platform.libc_ver()[0] == "glibc":  # each of its many heaps would grow over a long table
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -56,6 +56,8 @@ def voted_weight(blocs: Iterable[Bloc]) -> Fraction:
 
 
 def has_quorum(blocs: Sequence[Bloc]) -> bool:
+    if all(len(bloc.cast) == len(bloc.votes) for bloc in blocs):
+        return any(bloc.weight for bloc in blocs)
     return 2 * voted_weight(blocs) > seated_weight(blocs)
 
 

@@ -53,7 +53,7 @@ def own_ballot(
         return None
     # Words in prose never vote, but "Wait, it should be the other" does leave a doubt.
     afterthought = " ".join(dropwhile(lambda line: not _CORRECTS.match(line), own.prose))
-    if any(other != vote for other in mentioned(afterthought)):
+    if afterthought and any(other != vote for other in mentioned(afterthought)):
         return None
     return Found(vote, (opening.fields if own is lines[0] else {}) | own.fields)
 

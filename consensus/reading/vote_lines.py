@@ -11,6 +11,8 @@ from consensus.reading.lines import lines_of, plain, visible
 _JSON_OBJECT = re.compile(r"^[ \t]{0,8}(\{[^{}]*\})[ \t]*$", re.MULTILINE)
 _FENCE = re.compile(r'```|~~~|"""|</?(?:think|thinking|document|quote|blockquote)\b[^>]*>$')
 _SET_OFF = re.compile(r"(?: {4}|\t)|\s*`[^`]*`\s*$")
+_BULLETS = re.compile(r"^(?:[#*_|\u2022]|[-+](?!\d)|\d[.)] | )+")
+_EMPHASIS = re.compile(r"^(\w{1,12}:?)(?:\*|__?)(:?)")
 _QUOTATION = "…"  # stands for a quoted line, which is what the line before it introduced
 
 
@@ -128,5 +130,4 @@ class Layout:
 
 def _plain(line: str) -> str:
     """A line without its Markdown. The summary's own characters are left as they are."""
-    line = re.sub(r"^(?:[#*_|\u2022]|[-+](?!\d)|\d[.)] | )+", "", plain(line))
-    return re.sub(r"^(\w{1,12}:?)(?:\*|__?)(:?)", r"\1\2", line).strip(" |")
+    return _EMPHASIS.sub(r"\1\2", _BULLETS.sub("", plain(line))).strip(" |")

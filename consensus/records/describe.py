@@ -16,7 +16,7 @@ def record_of(state: RunState) -> Record:
 
 
 def describe(state: RunState, result: Result) -> Record:
-    last = result.rounds[-1]
+    last, unsaid = result.rounds[-1], Output()
     calls_of: dict[str, list[CallRecord]] = defaultdict(list)
     for call in state.calls:
         calls_of[call.seat].append(call)
@@ -44,7 +44,7 @@ def describe(state: RunState, result: Result) -> Record:
         sources=list(sources.values()),
         providers=last.providers,
         seats=[
-            _seat(v, state.latest.get(CallKey(v.stage, v.round, v.id), Output()), calls_of[v.id])
+            _seat(v, state.latest.get(CallKey(v.stage, v.round, v.id), unsaid), calls_of[v.id])
             for v in last.seats
         ],
         calls=state.calls,

@@ -219,7 +219,7 @@ def _advance(call: CallRecord, event: events.CallEvent) -> None:
         case events.CallSkipped():
             call.status, call.finished_at = "skipped", event.at
         case events.CallFinished() | events.CallFailed():
-            for name in type(event).model_fields.keys() & CallRecord.model_fields.keys():
-                setattr(call, name, getattr(event, name))
+            known = vars(call)
+            known |= {name: value for name, value in vars(event).items() if name in known}
             call.status = "failed" if call.error else "done"
             call.finished_at = event.at
