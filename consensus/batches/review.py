@@ -20,6 +20,7 @@ from consensus.uploads.asking import Questions
 
 # Every row; the doubtful and the random ones that await a person; those that the truth refutes.
 View = Literal["all", "doubtful", "random", "wrong"]
+_MOST_WEIGHED = 2000  # a longer list does not wait for the earned weights and their doubts
 
 
 class Paging(Data):
@@ -57,9 +58,10 @@ class Review(Schema):
 
 def rows_of(batches: Batches, batch: Batch, paging: Paging) -> TableRows:
     questions = Questions(batches.sheets.get(batch.id))
-    jury = None if paging.view == "all" else jury_of(batches, batch)
+    is_a_list = paging.view == "all"
+    jury = None if is_a_list and batch.rows > _MOST_WEIGHED else jury_of(batches, batch)
     tried = sorted(batch.shuffled()[: batch.trial]) if batch.trial else range(batch.rows)
-    chosen = _chosen(jury, questions, paging.view) if jury else tried
+    chosen = _chosen(jury, questions, paging.view) if jury and not is_a_list else tried
     page = chosen[paging.offset : paging.offset + paging.limit]
     ids = list(map(batch.run_id, page))
     ended = voted_rows(batches, batch, runs.c.id.in_(ids))

@@ -192,7 +192,8 @@ def _claim(
             s.passage for s in outline.sources
         )
         if found.mark in DOUBTFUL and outline.correction:
-            words, alone = sentence.replacement or draft.words(sentence), len(sentence.claims) == 1
+            alone = len(sentence.claims) == 1  # otherwise it adds to the other claims' corrections
+            words = (not alone and sentence.replacement) or draft.words(sentence)
             found.correction = outline.correction
             found.suggestion = mended(words, claim.text, outline.correction, alone=alone)
     elif is_pending and not (run and run.status == "finished"):

@@ -55,7 +55,7 @@ def test_a_table_is_tried_finished_and_reviewed_by_key(page, user, fake):
     page.get_by_text("14 of 14 questions done").wait_for()
     assert len(fake.calls) == 3 * 14
     expect(page.get_by_role("region", name="Progress")).to_be_focused()
-    expect(page.get_by_text("The seats are unsure of 2 rows.")).to_be_visible()
+    expect(page.get_by_text("The answer is in doubt on 2 rows.")).to_be_visible()
     press(page, "Go through them")
     expect(page.get_by_text("2 rows left")).to_be_visible()
     for words in ("It is spam.", "It is ham.", "The seats are divided"):

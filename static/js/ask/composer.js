@@ -55,7 +55,7 @@ export function composerView({ ask, showSeats }) {
         <button type="button" class="quiet" aria-expanded=${composer.link !== null} @click=${foldLink}>Link</button>
       </div>
       ${checkbox(html`Research${price}`, Boolean(option("research")), (research) => setOptions({ research }), { title: "Seats that can search the web do so" })}
-      ${options.includes("thrift") ? checkbox("Thrift", Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
+      ${options.includes("thrift") ? checkbox(html`Thrift <span class="muted">costs less</span>`, Boolean(option("thrift")), (thrift) => setOptions({ thrift }), { title: "Ask the cheapest seats first, and stop once the verdict can't change" }) : nothing}
       ${options.includes("online_checks") ? checkbox("Online checks", Boolean(option("online_checks")), (online_checks) => setOptions({ online_checks }), { title: "Sends the claims to Frankfurter, Wikipedia and DuckDuckGo" }) : nothing}
       <button type="button" class="quiet" aria-expanded=${composer.showsOptions} @click=${foldOptions}>Options ${composer.showsOptions ? "▴" : "▾"}</button>
       <div class="row unbroken send">

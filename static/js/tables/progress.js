@@ -57,7 +57,7 @@ export function progressView(table) {
 function whatIsLeft() {
   const { doubtful, view } = state;
   const review = html`<button type="button" @click=${() => show("doubtful")}>Go through them</button>`;
-  return html`${doubtful && view !== "doubtful" ? html`<p class="notice"><span>The seats are unsure of ${counted(doubtful, "row")}.</span>${review}</p>` : nothing}
+  return html`${doubtful && view !== "doubtful" ? html`<p class="notice"><span>The answer is in doubt on ${counted(doubtful, "row")}.</span>${review}</p>` : nothing}
     <p class="muted small">In a saved file, the last column is <code>final_answer</code>: yours where you have given one, and otherwise the seats'.</p>`;
 }
 
