@@ -28,6 +28,7 @@ def test_a_draft_is_listed_voted_on_corrected_and_checked_again(page, fake, one_
     assert axe_findings(page) == []
     press(page, "Accept")
     press(page, "Copy the corrected text")
+    page.get_by_text("Copied").first.wait_for()
     assert "We have 14 shops. I love them!" in page.evaluate("navigator.clipboard.readText()")
     press(page, "Check it again")
     expect(page.get_by_role("button", name="Vote on 1 claim")).to_be_visible()
@@ -49,8 +50,13 @@ def test_an_edited_correction_stays_as_it_was_accepted(page, user, fake):
         page.keyboard.press("Enter")
     expect(box).to_have_value("We have 41 shops.")
     assert "We have 41 shops." in user.get(f"checks/{result['id']}")["corrected"]
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    box.fill("We have 42 shops.")
+    page.locator(".selected").get_by_text("Copy the corrected text").click()
+    page.locator(".selected").get_by_text("Copied").wait_for()
+    assert "We have 42 shops." in page.evaluate("navigator.clipboard.readText()")
     page.keyboard.press("Escape")
-    expect(page.locator(".doubts")).to_contain_text("Corrected: We have 41 shops.")
+    expect(page.locator(".doubts")).to_contain_text("Corrected: We have 42 shops.")
 
 
 def test_on_a_phone_the_details_leave_the_sentence_in_view(page, user, fake):

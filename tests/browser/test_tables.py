@@ -21,6 +21,25 @@ def test_a_doubtful_column_is_asked_for_and_what_is_sent_is_shown_first(page, fa
     assert fake.calls == []
 
 
+def test_a_question_that_names_no_column_is_followed_by_the_text(page):
+    drop(page, "id,text\n1,My parcel is late.")
+    expect(page.locator(".prompt")).to_have_text("My parcel is late.")
+    page.keyboard.type("Is it urgent?")
+    expect(page.locator(".prompt")).to_have_text("Is it urgent?\n\nMy parcel is late.")
+
+
+def test_a_tied_row_is_reviewed_with_both_of_its_sides(page, user, fake):
+    user.set(seats=[LUNA, GROK])
+    fake.script = labelling(lambda row, seat: LABELS[seat == GROK])
+    drop(page, "question\nRow 1")
+    choose(page, "The answer is", "choice")
+    for number, label in enumerate(LABELS, 1):
+        page.get_by_label(f"Option {number}").fill(label)
+    for name in ("Ask all 1 row", "Go through them"):
+        press(page, name)
+    expect(page.locator(".halves h3")).to_have_text(["One side", "The other"])
+
+
 def test_missing_seats_are_shown_and_resumed_and_deleting_warns_of_outcomes(page, user, fake):
     user.set(seats=[HAIKU, LUNA, GROK])
     fake.script = votes(xai=rejection(402, "Insufficient credit"))
@@ -57,6 +76,7 @@ def test_a_table_is_tried_finished_and_reviewed_by_key(page, user, fake):
     expect(page.get_by_role("region", name="Progress")).to_be_focused()
     expect(page.get_by_text("The answer is in doubt on 2 rows.")).to_be_visible()
     press(page, "Go through them")
+    expect(page.get_by_role("region", name="Rows")).to_be_focused()
     expect(page.get_by_text("2 rows left")).to_be_visible()
     for words in ("It is spam.", "It is ham.", "The seats are divided"):
         expect(page.get_by_role("region", name="Rows")).to_contain_text(words)

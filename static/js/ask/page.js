@@ -74,7 +74,8 @@ function view() {
   document.title = record
     ? `${record.headline}: ${record.question.slice(0, 60)} · Consensus`
     : "Consensus";
-  const idleHeading = html`<header><h2 class="eyebrow">${isUnready() ? "Who could answer, with a key" : "Who will answer"}</h2></header>`;
+  const idleHeading = html`<header><h2 class="eyebrow">${isUnready() ? "Who could answer, with a key" : "Who will answer"}</h2>
+    ${composer.preview?.record.form ? html`<p class="muted small">Each model has a seat, and ×3 is its provider's weight.</p>` : nothing}</header>`;
   const panels = record
     ? runPanels(record)
     : problemNotice(run.problem, html`<a href="/history">History</a>`);

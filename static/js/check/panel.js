@@ -1,7 +1,7 @@
 /** Beside the draft: how the check stands and what to do next, then the selected sentence. */
 import { html, nothing } from "lit-html";
 import { api } from "../lib/api.js";
-import { onSubmit } from "../lib/controls.js";
+import { inputOf, onSubmit } from "../lib/controls.js";
 import { counted, dollars, shortened } from "../lib/format.js";
 import { sign } from "../lib/legend.js";
 import { attempt, notice, problemNotice } from "../lib/view.js";
@@ -64,8 +64,10 @@ function paid({ cost_usd, budget_usd }, action, label, offer) {
 function copier({ corrected }) {
   const copy = () =>
     attempt(state, async () => {
-      await navigator.clipboard.writeText(corrected ?? "");
-      copied = corrected ?? "";
+      // An edit may be on its way to the server. Safari needs the clipboard claimed before that.
+      const text = send().then(() => state.check?.corrected ?? "");
+      await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+      copied = await text;
     });
   return html`<button type="button" @click=${copy}>${copied === corrected ? "Copied the corrected text" : "Copy the corrected text"}</button>`;
 }
@@ -168,7 +170,8 @@ function mending(check, { mark, sentence, suggestion, correction }) {
   const other = html`<p class="small muted">A seat suggests: <bdi>${suggestion}</bdi> <button type="button" class="link" @click=${() => put(suggestion)}>Use that</button></p>`;
   return html`<form class="stack tight" @submit=${onSubmit(({ words }) => put(words))}>
     ${correction && !suggestion && replacement === null ? html`<p class="small">A seat would say: <bdi>${correction}</bdi></p>` : nothing}
-    <label class="field">${label}<textarea name="words" rows="2" dir="auto" .value=${offered}></textarea></label>
+    <label class="field">${label}<textarea name="words" rows="2" dir="auto" .value=${offered}
+      @change=${(/** @type {Event} */ event) => isAccepted && put(inputOf(event).value)}></textarea></label>
     <div class="row"><button class=${isAccepted ? "" : "primary"}>${isAccepted ? "Save" : "Accept"}</button>
       ${isAccepted ? html`<button type="button" @click=${() => put(null)}>Undo</button>${navigator.clipboard ? copier(check) : nothing}` : nothing}
     </div>

@@ -17,7 +17,9 @@ export function keepFocus(main, around) {
   const start = main.querySelector("[data-start]");
   const isNew = start && !started.has(start);
   if (start) started.add(start);
-  if (document.activeElement !== document.body) return;
+  const held = document.activeElement;
+  const isFree = held === document.body || (isNew && held?.matches("h1, main, .card"));
+  if (!isFree) return;
   const place = isNew
     ? start
     : around.find((each) => each.isConnected && each.matches("section, .card, main"));

@@ -27,8 +27,9 @@ export function verdictView(record, round) {
       ${labels.filter(Boolean).map((label) => html`<span class="tag" data-tone="waiting">${label}</span>`)}
     </div>
     <p>${round.sentence}</p>
-    ${record.options.length ? optionBars(record, round) : html`${weightBar(round)}${seatsBar(round)}`}
+    ${record.options.length ? optionBars(record, round) : weightBar(round)}
     ${reasons(round)}
+    ${record.options.length ? nothing : seatsBar(round)}
     ${round === first ? nothing : html`<p class="small">${sign(toneOf(first.tone, first.split, "waiting"))} The first, independent verdict: <strong>${first.headline}</strong>. <span class="muted">${first.sentence}</span></p>`}
     ${round.fragility ? html`<p class="weak-points">${round.fragility.sentence}</p>` : nothing}
     ${run.hindsight?.earned ? html`<p class="weak-points earned">${run.hindsight.earned.sentence}</p>` : nothing}
@@ -102,7 +103,7 @@ function timeTaken({ calls }) {
 function seatsBar({ providers, shares, tones }) {
   if (!providers.some(({ split }) => split)) return nothing;
   const parts = barOrder("").filter((vote) => shares[vote]);
-  return html`<p class="muted small">The bar has the providers' weights. A provider whose seats disagree is on neither side, and counts as ${sign("mixed")} partly true.</p>
+  return html`<p class="muted small">The bar above has the providers' weights. A provider whose seats disagree is on neither side, and counts as ${sign("mixed")} partly true.</p>
   <div class="row small seats-bar"><span class="muted">Seat by seat, weighted</span>
     ${parts.map((vote) => html`<span class="toned" data-tone=${tones[vote]}>${sign(tones[vote])} ${percent(shares[vote])}<span class="unseen"> ${vote}</span></span>`)}
     <span class="strip" aria-hidden="true">${parts.map((vote) => html`<span data-tone=${tones[vote]} .style=${`flex: ${shares[vote]} 1 0`}></span>`)}</span>

@@ -27,7 +27,7 @@ export function progressView(table) {
   const facts = [
     counted(rows, "row"),
     table.truths && `${table.truths.toLocaleString("en")} with a truth`,
-    counted(council.seats?.length ?? 0, "seat"),
+    `a jury of ${counted(council.seats?.length ?? 0, "seat")}`,
     council.thrift && "thrift",
     council.flex && "half-price tiers",
     when(table.created_at),
@@ -56,7 +56,11 @@ export function progressView(table) {
 
 function whatIsLeft() {
   const { doubtful, view } = state;
-  const review = html`<button type="button" @click=${() => show("doubtful")}>Go through them</button>`;
+  const begin = () => {
+    show("doubtful");
+    document.getElementById("rows")?.focus();
+  };
+  const review = html`<button type="button" @click=${begin}>Go through them</button>`;
   return html`${doubtful && view !== "doubtful" ? html`<p class="notice"><span>The answer is in doubt on ${counted(doubtful, "row")}.</span>${review}</p>` : nothing}
     <p class="muted small">In a saved file, the last column is <code>final_answer</code>: yours where you have given one, and otherwise the seats'.</p>`;
 }

@@ -26,7 +26,7 @@ export function qualityView() {
     <h2>How far to trust it</h2>
     <div class="stack tight">${quality.sentences.map((sentence) => html`<p>${sentence}</p>`)}</div>
     <div class="halves">
-      ${answers.length ? table("The answers", ["Answer", batch.usage?.judges ? "Win rate" : "Share of the rows"], answers) : nothing}
+      ${answers.length ? table("The answers", ["Answer", batch.usage?.judges ? "Win rate" : "The jury's share of the rows"], answers) : nothing}
       ${quality.confusion ? confusionView(batch, quality.confusion) : nothing}
       ${quality.curve.length ? curveView(quality) : nothing}
     </div>

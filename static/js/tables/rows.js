@@ -32,7 +32,7 @@ export function rowsView(table) {
     ...(!state.quality?.has_full_truths && { random: "Spot check" }),
     ...(table.truths && { wrong: "Against the file" }),
   };
-  return html`<section class="card stack" aria-label="Rows">
+  return html`<section id="rows" class="card stack" tabindex="-1" aria-label="Rows">
     <div>${segments("Which rows", views, state.view, show)}</div>
     ${!state.rows ? html`<p class="muted">Loading…</p>` : state.view === "all" ? listed(table) : queue(table)}
   </section>`;
@@ -102,6 +102,10 @@ function queue(table) {
   if (!row)
     return html`<p class="row">${left > 0 ? "Loading…" : "No row is waiting for you here."}${back}</p>`;
   const isBlind = state.view === "random";
+  const sides =
+    row.answer === null
+      ? ["One side", "The other"]
+      : [`For ${inWords(table, row.answer)}`, "Against"];
   const typed = onSubmit(({ answer }, form) => {
     settle(answer);
     form.reset();
@@ -114,9 +118,9 @@ function queue(table) {
       isBlind
         ? nothing
         : html`${notice(state.view === "wrong" ? `The file says ${inWords(table, row.truth)}.` : row.review)}
-          <div class="halves">${reasonView(`For ${inWords(table, row.answer)}`, row.because)}${reasonView("Against", row.against)}</div>`
+          <div class="halves">${reasonView(sides[0], row.because)}${reasonView(sides[1], row.against)}</div>`
     }
-    <div class="row">
+    <div class="row settling">
       ${answersOf(table).map((answer, place) => html`<button type="button" @click=${() => settle(answer)}><kbd>${KEYS[place].toUpperCase()}</kbd> <bdi>${inWords(table, answer)}</bdi></button>`)}
       ${
         table.council.form === "number"

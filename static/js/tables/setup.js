@@ -61,7 +61,7 @@ export function setupView() {
     ".csv,.tsv,.xlsx,.jsonl,.json,.txt",
     ([picked]) => read(picked),
   );
-  return html`<h1>Label a table</h1>
+  return html`<h1 tabindex="-1" ?data-start=${!look}>Label a table</h1>
     <p class="muted">Several models vote on every row. You get your table back with an answer for each, and a list of the rows that need a person.</p>
     <div class="card stack" @dragover=${dropsFiles} @drop=${(/** @type {DragEvent} */ event) => dropsFiles(event, ([dropped]) => read(dropped))}>
       ${
@@ -78,20 +78,21 @@ export function setupView() {
 }
 
 /** @param {Columns} look */
-function questionView({ columns }) {
+function questionView({ columns, question }) {
   const councils = votingCouncils();
   const judge = (/** @type {string} */ name) =>
     checkbox(name, chosen.judged.includes(name), (on) =>
       edit({ judged: columns.filter((c) => (c === name ? on : chosen.judged.includes(c))) }),
     );
   return html`<label class="field">The question for each row
-      <textarea id="template" data-start rows="3" dir="auto" placeholder="Is this about billing? {{${columns.at(-1)}}}" .value=${chosen.template}
+      <textarea id="template" data-start rows="3" dir="auto" placeholder="Is this about billing?${question ? "" : ` {{${columns.at(-1)}}}`}" .value=${chosen.template}
         @input=${(/** @type {Event} */ event) => edit({ template: inputOf(event).value })}></textarea>
     </label>
     <div class="row small"><span class="muted">Put in a column:</span>
       ${columns.map((name) => html`<button type="button" aria-label="Put in ${name}" @click=${() => insert(name)}><bdi>${name}</bdi></button>`)}
     </div>
     ${lacksAColumn() ? html`<p class="notice info"><span>Put in at least one column, where its cell should go. Otherwise every row would get the same question.</span></p>` : nothing}
+    ${wholeQuestion() === chosen.template ? nothing : html`<p class="muted small">Each row's “<bdi>${setup.look?.question}</bdi>” is ${chosen.template.trim() ? "put below your question" : "asked as it stands, unless you write a question"}.</p>`}
     <div class="row">${menu("The answer is", ANSWERS, chosen.form, (form) => edit({ form }))}</div>
     ${formFields(chosen, edit, { texts: false })}
     ${chosen.form === "judge" ? html`<fieldset class="row"><legend class="muted small">The columns to judge. Seats get their texts in a shuffled order, and never their names.</legend>${columns.map(judge)}</fieldset>` : nothing}
@@ -103,8 +104,16 @@ function questionView({ columns }) {
     ${checkbox("Use half-price tiers where a model has one. They can be minutes slower.", chosen.flex, (flex) => edit({ flex }))}`;
 }
 
+/** A question that names no column is followed by the one that plainly holds the text. */
+function wholeQuestion() {
+  const { template, form } = chosen;
+  const column = setup.look?.question;
+  const isWhole = template.includes("{{") || (form === "judge" && template.trim());
+  return column && !isWhole ? `${template}\n\n{{${column}}}`.trimStart() : template;
+}
+
 function lacksAColumn() {
-  return chosen.form !== "judge" && !chosen.template.includes("{{");
+  return chosen.form !== "judge" && !wholeQuestion().includes("{{");
 }
 
 function lacksLabels() {
@@ -125,12 +134,7 @@ async function read(file, choices = {}) {
   await attempt(setup, async () => {
     const look = await api("POST", "batches/columns", asForm(file));
     Object.assign(setup, { file, look });
-    Object.assign(
-      chosen,
-      blank(),
-      { template: look.question ? `{{${look.question}}}` : "" },
-      choices,
-    );
+    Object.assign(chosen, blank(), choices);
   });
   setup.busy = false;
   await loadPlan();
@@ -164,7 +168,7 @@ function edit(changes) {
 async function loadPlan() {
   const asked = ++edits;
   const found = { plan: null, problem: setup.look ? null : setup.problem, busy: false };
-  if (setup.look && chosen.template.trim() && !lacksAColumn() && !lacksLabels())
+  if (setup.look && wholeQuestion().trim() && !lacksAColumn() && !lacksLabels())
     await upload(true).then(
       (plan) => Object.assign(found, { plan }),
       (error) => Object.assign(found, { problem: asProblem(error) }),
@@ -175,7 +179,7 @@ async function loadPlan() {
 
 /** @param {boolean} preview @returns {Promise<Progress>} */
 function upload(preview) {
-  const { template, truth, council, saving, flex, judged } = chosen;
+  const [template, { truth, council, saving, flex, judged }] = [wholeQuestion(), chosen];
   const form = asForm(/** @type {File} */ (setup.file));
   // Asked as a column, it is the same table as one that the command line began.
   const column = /^\{\{([^{}]+)\}\}$/.exec(template.trim())?.[1];
