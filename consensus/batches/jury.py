@@ -134,7 +134,7 @@ def doubt_in(voted: Voted, earned: Earned, empty_columns: list[str]) -> str | No
     elif voted.share < _DIVIDED_BELOW:
         found.append(f"The seats are divided: {voted.share:.0%} of the weight backs the answer.")
     if voted.answer is not None and earned.answer not in (None, voted.answer):
-        found.append(f"The earned weights give {earned.answer}.")
+        found.append(f"Weighted by how reliable each seat seems, it would be {earned.answer}.")
     if empty_columns:
         names = listed([f"“{name}”" for name in empty_columns])
         found.append(f"{names} {'are' if len(empty_columns) > 1 else 'is'} empty.")

@@ -34,6 +34,7 @@ class Progress(Batch):
 
 
 def progress_of(batches: Batches, batch: Batch) -> Progress:
+    batch, is_running = batches.as_it_stands(batch)  # first, so that none of its rows ends unseen
     rows = ledger.read(batches.engine.database, batch.series, batch.council.rounds)
     missing = Counter(seat for seats in rows.missing.values() for seat in seats)
     verdicts = Counter[str]()
@@ -43,7 +44,7 @@ def progress_of(batches: Batches, batch: Batch) -> Progress:
     reopened = 0 if audit and not audit.falls_short else rows.settled["learned"]
     done = max(0, rows.ended - len(rows.missing) - reopened)
     status: Status = "finished" if done == batch.rows else "paused" if rows.begun else "ready"
-    status = "running" if batches.is_running(batch) else status
+    status = "running" if is_running else status
     standing = status.title()
     if status == "paused" and batch.trial and done >= batch.trial:
         standing = "Tried"

@@ -89,7 +89,7 @@ class CheckResult(Data):
 
 
 def result_of(checks: Checks, check: Check) -> CheckResult:
-    is_running = checks.is_running(check)  # first, so that one that is not has all its runs ended
+    check, is_running = checks.as_it_stands(check)  # first, so that none of its runs ends unseen
     group = checks.group(check)
     is_running |= bool(group.under_way())
     draft = checks.drafts.get(check.id)

@@ -37,6 +37,13 @@ class Keeper[Item: Kept]:
             return False
         return self.leases.passes_to_the_queue(lease) or self.leases.is_kept(lease)
 
+    def as_it_stands(self, item: Item) -> tuple[Item, bool]:
+        """And whether it is running. It may have stopped, and said why, since it was read."""
+        if self.is_running(item):
+            return item, True
+        problem = (self.stored.find(item.id) or item).problem
+        return item.model_copy(update={"problem": problem}), False
+
     def is_ours(self, lease: Lease) -> bool:
         """Whether it has been neither paused nor started again since this process took it."""
         return not self.engine.process.closing and self.leases.holds(lease)

@@ -235,7 +235,7 @@ def test_an_upload_is_estimated_first_and_can_be_paused_and_resumed(user, fake):
     user.post(f"{path}/start", 202)
     eventually(lambda: user.get(path)["status"] == "finished")
     assert (
-        user.client.get(f"/api/{path}/results").text.count("AGREE") == 4 * 20
+        user.client.get(f"/api/{path}/results").text.count("AGREE") == 5 * 20
         and len(fake.calls) == 20
     )
     assert (

@@ -71,6 +71,19 @@ def test_on_a_phone_the_details_leave_the_sentence_in_view(page, user, fake):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
+def test_on_a_phone_an_accepted_correction_stays_in_view(page, user, fake):
+    fake.script = checking()
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(f"/checks/{check(user)['id']}")
+    for name in ("Wrong: We have 40 shops.", "Accept"):
+        press(page, name)
+    page.locator(".draft ins").wait_for()
+    page.wait_for_function("""() => {
+      const box = (part) => document.querySelector(part).getBoundingClientRect();
+      return box(".draft ins").bottom <= box(".selected").top;
+    }""")
+
+
 def test_the_report_marks_the_same_sentence_and_runs_nothing(page, user, fake, opened):  # noqa: F811
     hostile = Reply(ballot("DISAGREE", HOSTILE) + f"\nCORRECTION: {HOSTILE}")
     fake.script = checking(vote=lambda seen: hostile if "40" in claim_of(seen) else Reply())

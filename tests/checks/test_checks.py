@@ -10,6 +10,8 @@ import pytest
 from mcp import Client
 
 from consensus.api import Consensus
+from consensus.checks.check import Checks
+from consensus.checks.result import result_of
 from consensus.services.mcp import create_server
 from tests.checks.support import (
     DRAFT,
@@ -263,6 +265,14 @@ def test_one_budget_holds_for_it_all_and_a_higher_one_goes_on(user, fake):
     assert ("Raise it" in result["problem"], len(result["unchecked"]) > 0) == (True, True)
     result = then(user, result, "start", budget_usd=1)
     assert (result["counts"], result["cost_usd"]) == ({"holds": 24}, pytest.approx(fake.bill))
+
+
+def test_one_that_stops_just_as_it_is_read_says_why(user, fake, engine):
+    fake.metered = True
+    fake.script = checking(vote=lambda seen: Reply("Well. " * 300 + ballot(), chunk_characters=999))
+    checks = Checks(engine)
+    stopped = checks.stored.get(check(user, facts(24), budget_usd=0.02)["id"])
+    assert "Raise it" in result_of(checks, stopped.model_copy(update={"problem": None})).problem
 
 
 def test_it_stops_at_once_and_resumes(user, fake):

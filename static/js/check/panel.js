@@ -159,7 +159,9 @@ function mending(check, { mark, sentence, suggestion, correction }) {
   if (!["wrong", "disputed", "partly"].includes(mark)) return nothing;
   const { replacement } = check.sentences[sentence];
   const put = (/** @type {string | null} */ words) =>
-    send("PATCH", "", () => ({ sentence, replacement: words }));
+    send("PATCH", "", () => ({ sentence, replacement: words })).then(() =>
+      document.querySelector(`[data-place="${sentence}"]`)?.scrollIntoView({ block: "nearest" }),
+    );
   const isAccepted = replacement !== null;
   const label = isAccepted
     ? "Accepted, and shown in the draft. You can edit it further"

@@ -62,7 +62,7 @@ function whatIsLeft() {
   };
   const review = html`<button type="button" @click=${begin}>Go through them</button>`;
   return html`${doubtful && view !== "doubtful" ? html`<p class="notice"><span>The answer is in doubt on ${counted(doubtful, "row")}.</span>${review}</p>` : nothing}
-    <p class="muted small">In a saved file, the last column is <code>final_answer</code>: yours where you have given one, and otherwise the seats'.</p>`;
+    <p class="muted small">In a saved file, the last column is <code>final_answer</code>: yours where you have given one, and otherwise the seats'. It is empty where they tied.</p>`;
 }
 
 /** @param {Progress} table */

@@ -111,7 +111,7 @@ function queue(table) {
     form.reset();
   });
   return html`<p class="muted small">${ABOUT[state.view]}</p>
-    <h2 aria-live="polite">Row ${row.row} <span class="muted small">${counted(left, "row")} left</span></h2>
+    <h2 aria-live="polite">Row ${row.row} <span class="muted small">· ${counted(left, "row")} left</span></h2>
     <p class="prompt" dir="auto" tabindex="0">${row.question}</p>
     <div class="halves">${row.options.map(({ name, text }) => html`<div class="stack tight"><h3>${name}</h3><p class="prompt" dir="auto" tabindex="0">${text}</p></div>`)}</div>
     ${
