@@ -1,7 +1,7 @@
 /** The question being written, its settings, and the server's preview of who would answer it. */
 
 import { ApiError, api, asProblem } from "../lib/api.js";
-import { asFields } from "../lib/forms.js";
+import { asFields, hasTooFewOptions } from "../lib/forms.js";
 import { MODES } from "../lib/modes.js";
 import { redraw } from "../lib/view.js";
 
@@ -186,8 +186,7 @@ export function editedSeats() {
 
 /** Whether it is a choice that has too few options so far. */
 export function lacksOptions() {
-  const { options } = asFields(draft);
-  return MODES[draft.mode].votes && options !== undefined && options.length < 2;
+  return MODES[draft.mode].votes && hasTooFewOptions(draft);
 }
 
 /** The draft as a request. */

@@ -46,7 +46,7 @@ export function archetypeButtons(choose) {
     );
 }
 
-/** The names of the councils that vote. */
+/** The councils that vote, each as its name and its words for a menu. */
 export function votingCouncils() {
   const voting = catalogue.councils.filter(({ mode }) => MODES[mode]?.votes);
   return voting.map(({ name }, place) => [name, place ? name : `Your usual models (${name})`]);

@@ -34,6 +34,12 @@ export function asFields({ form, choices, unit }) {
   };
 }
 
+/** @param {Asked} asked */
+export function hasTooFewOptions(asked) {
+  const { options } = asFields(asked);
+  return options !== undefined && options.length < 2;
+}
+
 /** @param {Asked} asked @param {(changes: Partial<Asked>) => void} change */
 export function formFields({ form, choices, unit }, change, { texts = true } = {}) {
   if (form === "number")

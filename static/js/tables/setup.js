@@ -5,7 +5,7 @@ import { votingCouncils } from "../lib/catalogue.js";
 import { checkbox, dropsFiles, fileButton, inputOf, menu } from "../lib/controls.js";
 import { table } from "../lib/figures.js";
 import { counted } from "../lib/format.js";
-import { asFields, formFields } from "../lib/forms.js";
+import { asFields, formFields, hasTooFewOptions } from "../lib/forms.js";
 import { attempt, problemNotice, redraw } from "../lib/view.js";
 import { startForm, usageView } from "./progress.js";
 import { open } from "./state.js";
@@ -116,13 +116,9 @@ function lacksAColumn() {
   return chosen.form !== "judge" && !wholeQuestion().includes("{{");
 }
 
-function lacksLabels() {
-  return chosen.form === "choice" && chosen.choices.filter(({ name }) => name.trim()).length < 2;
-}
-
 function planView() {
   const { plan, problem, busy } = setup;
-  if (lacksAColumn() || lacksLabels())
+  if (lacksAColumn() || hasTooFewOptions(chosen))
     return html`<p class="muted">The price and the button to start come once ${lacksAColumn() ? "the question has a column" : "there are two labels"}.</p>`;
   if (!plan) return problemNotice(problem);
   return html`${usageView(plan, { open: true })}${problemNotice(problem)}${startForm(plan, start, { busy })}`;
@@ -168,7 +164,7 @@ function edit(changes) {
 async function loadPlan() {
   const asked = ++edits;
   const found = { plan: null, problem: setup.look ? null : setup.problem, busy: false };
-  if (setup.look && wholeQuestion().trim() && !lacksAColumn() && !lacksLabels())
+  if (setup.look && wholeQuestion().trim() && !lacksAColumn() && !hasTooFewOptions(chosen))
     await upload(true).then(
       (plan) => Object.assign(found, { plan }),
       (error) => Object.assign(found, { problem: asProblem(error) }),
